@@ -1,0 +1,3 @@
+//! The `darf` command.
+
+fn main() {}

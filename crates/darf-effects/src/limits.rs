@@ -1,0 +1,13 @@
+//! How much input is analysed. Past a limit, the rest of the call is an unknown effect.
+
+/// The longest command or script, in bytes.
+pub const COMMAND_BYTES: usize = 1 << 20;
+
+/// The deepest nesting of shell syntax, wrappers and scripts.
+pub const NESTING: usize = 200;
+
+/// The most commands followed in one call, each turn of a loop counted.
+pub const COMMANDS: usize = 20_000;
+
+/// The most words that one word may expand to.
+pub const EXPANSION: usize = 10_000;

@@ -1,0 +1,7 @@
+//! Clients of code forges.
+
+use crate::native::Describe;
+
+pub(crate) fn find(_name: &str) -> Option<Describe> {
+    None
+}

@@ -1,0 +1,7 @@
+//! git.
+
+use crate::native::Describe;
+
+pub(crate) fn find(_name: &str) -> Option<Describe> {
+    None
+}

@@ -1,0 +1,141 @@
+//! One program being run: what its description sees, and how it reports effects.
+
+use crate::analyser::{Analyser, Context, Loaded};
+use crate::{CommandId, Content, Kind, Location, Operation, Origin, Reading, Request, Site};
+use crate::{Text, Unknown, Via, Writing, native, programs, shell};
+
+pub(crate) struct Run<'r, 'a> {
+    pub analyser: &'r mut Analyser<'a>,
+    pub id: CommandId,
+    pub context: Context,
+    /// What the program prints. It starts unknown, with the origins of its input, and gains those
+    /// of all that it reads. A program that prints none of that data replaces it.
+    pub output: Text,
+}
+
+impl<'r, 'a> Run<'r, 'a> {
+    pub fn new(analyser: &'r mut Analyser<'a>, id: CommandId, context: Context) -> Self {
+        let output = context.stdin.with_value(crate::ANY);
+        Self { analyser, id, context, output }
+    }
+
+    /// Works out the program's effects, and returns what it prints.
+    pub fn dispatch(mut self) -> Text {
+        let words = self.analyser.analysis.command(self.id).map(|command| command.words.clone());
+        let words = words.unwrap_or_default();
+        let Some((program, args)) = words.split_first() else { return Text::default() };
+        if let Some(name) = shell::resolve_program(&mut self, program, args) {
+            self.describe(&name, args);
+        }
+        self.output
+    }
+
+    /// Reports the effects of the installed program called `name`.
+    pub fn describe(&mut self, name: &str, args: &[Text]) {
+        if let Some(describe) = native::find(name) {
+            describe(self, name, args);
+        } else if !programs::describe(self, name, args) {
+            self.unknown(Unknown::Program(format!("darf does not know the program `{name}`")));
+        }
+    }
+
+    pub fn is_local(&self) -> bool {
+        self.context.site == Site::Local
+    }
+
+    /// The value that the call gives an exported variable.
+    pub fn variable(&self, name: &str) -> Option<&Text> {
+        self.context.variables.iter().rev().find(|(set, _)| set == name).map(|(_, value)| value)
+    }
+
+    pub fn locate(&self, word: &Text) -> Location {
+        self.analyser.locate(word, &self.context)
+    }
+
+    /// Makes later paths and children relative to `folder`, as `-C` does.
+    pub fn change_folder(&mut self, folder: &Text) {
+        self.context.cwd = self.locate(folder);
+    }
+
+    /// What a file holds. This reports no effect.
+    pub fn load(&self, path: &Location) -> Loaded {
+        self.analyser.load(path, &self.context.site)
+    }
+
+    pub fn emit(&mut self, kind: Kind) {
+        self.analyser.emit(self.id, false, kind);
+    }
+
+    pub fn unknown(&mut self, unknown: Unknown) {
+        self.emit(Kind::Unknown(unknown));
+    }
+
+    pub fn operate(&mut self, operation: Operation) {
+        self.emit(Kind::Operate(operation));
+    }
+
+    /// Reads a file without printing it, and returns its contents as unknown text with origins.
+    pub fn consume(&mut self, word: &Text, how: Reading) -> Text {
+        let path = self.locate(word);
+        let mut contents = Text::unknown();
+        if matches!(how, Reading::Contents | Reading::Tree { .. }) {
+            contents.absorb(&self.analyser.origins_of(&path));
+        }
+        self.emit(Kind::Read { path, how });
+        contents
+    }
+
+    /// Reads a file, whose contents may reach the output.
+    pub fn read(&mut self, word: &Text, how: Reading) {
+        let contents = self.consume(word, how);
+        self.output.absorb(&contents.origins);
+    }
+
+    pub fn write(&mut self, word: &Text, how: Writing, content: impl Into<Content>) {
+        let path = self.locate(word);
+        if !shell::is_stream(&path) {
+            self.emit(Kind::Write { path, how, content: content.into() });
+        }
+    }
+
+    pub fn delete(&mut self, word: &Text, recursive: bool) {
+        let path = self.locate(word);
+        self.emit(Kind::Delete { path, recursive, moved_to: None });
+    }
+
+    /// Makes a request, and returns the answer as unknown text with its origin.
+    pub fn request(&mut self, request: Request) -> Text {
+        let answer = Text::from_origin(Origin::Download(request.url.value.clone()));
+        self.emit(Kind::Network(request));
+        answer
+    }
+
+    /// The context for something that this program starts. Change its fields before using it.
+    pub fn child(&self, via: Via) -> Context {
+        Context {
+            parent: Some(self.id),
+            via,
+            span: Some(self.analyser.analysis.span(self.id)),
+            depth: self.context.depth + 1,
+            ..self.context.clone()
+        }
+    }
+
+    /// Starts another program, and returns what it prints.
+    pub fn spawn(&mut self, words: Vec<Text>, context: Context) -> Text {
+        let id = self.analyser.record(words, None, &context);
+        self.analyser.execute(id, context)
+    }
+
+    /// Runs shell code in a new shell with the parameters `$0`, `$1` and so on, and returns what
+    /// it prints.
+    pub fn shell(&mut self, code: &Text, parameters: &[Text], context: Context) -> Text {
+        shell::interpret(self.analyser, code, parameters, context)
+    }
+
+    /// Lists this command again in its usual spelling, for deny and ask rules to match.
+    pub fn respell(&mut self, words: Vec<Text>) {
+        let context = self.child(Via::Respelled);
+        self.analyser.record(words, None, &context);
+    }
+}

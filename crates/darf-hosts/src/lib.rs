@@ -1,0 +1,1 @@
+//! Connects darf to the hooks of coding agents.

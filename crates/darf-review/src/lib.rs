@@ -1,0 +1,13 @@
+//! Hazards, boundaries and approvals for darf's auto mode.
+//!
+//! [`review`] asks short questions about a call's effects and returns a [`Finding`] for each
+//! hazard or doubt. [`conversation`] keeps what the person said. The crate does no I/O.
+
+pub mod conversation;
+mod finding;
+mod hazards;
+mod memory;
+
+pub use finding::{Finding, Hazard, Specific};
+pub use hazards::{Subject, notes, review};
+pub use memory::{Memory, Note};

@@ -1,0 +1,1 @@
+//! A permission engine for coding agents.
