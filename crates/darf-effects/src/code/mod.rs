@@ -16,3 +16,14 @@ pub(crate) fn run_file(
 ) -> bool {
     false
 }
+
+/// Follows the JavaScript file that `name` gives.
+pub(crate) fn run_javascript_file(run: &mut crate::run::Run<'_, '_>, name: &crate::Text, _args: &[crate::Text]) {
+    let path = run.locate(name);
+    run.emit(crate::Kind::Execute { path });
+}
+
+/// Follows a script of the project, if its `#!` line names a language known here.
+pub(crate) fn run_script(_run: &mut crate::run::Run<'_, '_>, _script: &crate::Text) -> bool {
+    false
+}

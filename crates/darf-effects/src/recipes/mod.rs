@@ -1,7 +1,100 @@
 //! Tasks that a project defines: `package.json` scripts, Makefile and justfile recipes.
 
-use crate::native::Describe;
+mod just;
+mod make;
+mod package;
+mod workspaces;
 
-pub(crate) fn find(_name: &str) -> Option<Describe> {
-    None
+use std::path::{Path, PathBuf};
+
+use crate::analyser::{Context, Loaded};
+use crate::native::Describe;
+use crate::run::Run;
+use crate::{ANY, Location, NAME, Text, Unknown, Via};
+
+pub(crate) use package::{run_install_scripts, run_task};
+
+pub(crate) fn find(name: &str) -> Option<Describe> {
+    match name {
+        "make" | "gmake" | "gnumake" => Some(make::describe),
+        "just" => Some(just::describe),
+        _ => None,
+    }
+}
+
+/// A file that defines tasks.
+struct Definitions {
+    path: Location,
+    text: String,
+}
+
+impl Definitions {
+    /// The file at `path`, if it exists. One that cannot be read is reported, and counts as empty.
+    fn open(run: &mut Run<'_, '_>, path: Location) -> Option<Self> {
+        let text = match run.load(&path) {
+            Loaded::Missing => return None,
+            Loaded::Text(text) if text.known().is_some() => Ok(text.value),
+            Loaded::Text(_) => Err(format!("what {path} holds is not known until it runs")),
+            Loaded::Binary => Err(format!("{path} is not text")),
+            // Like any other program on another machine, a task there has unseen insides.
+            Loaded::Unreadable(_) if !run.is_local() => Ok(String::new()),
+            Loaded::Unreadable(cause) => Err(cause),
+        };
+        let text = text.unwrap_or_else(|cause| {
+            run.unknown(Unknown::Commands(cause));
+            String::new()
+        });
+        Some(Self { path, text })
+    }
+
+    /// The first of these files, separated by spaces, in `folder`.
+    fn among(run: &mut Run<'_, '_>, folder: &Location, names: &str) -> Option<Self> {
+        names.split(' ').find_map(|name| Self::open(run, folder.join(name)))
+    }
+
+    /// The first of these files in the working directory or the closest folder above it.
+    fn nearest(run: &mut Run<'_, '_>, names: &str) -> Option<Self> {
+        let cwd = PathBuf::from(&run.context.cwd.path);
+        cwd.ancestors().find_map(|folder| Self::among(run, &folder.into(), names))
+    }
+
+    fn folder(&self) -> Location {
+        Path::new(&self.path.path).parent().map(Location::from).unwrap_or_default()
+    }
+
+    /// The context of a command that is written in this file.
+    fn context(&self, run: &Run<'_, '_>) -> Context {
+        run.child(Via::Script(PathBuf::from(&self.path.path)))
+    }
+}
+
+/// Whether the same command, in the same folder, led to this one. Its tasks are listed already.
+fn is_repeated(run: &Run<'_, '_>) -> bool {
+    let mut lineage = run.analyser.analysis.lineage(run.id).map(|(_, command)| command);
+    let Some(this) = lineage.next() else { return false };
+    lineage.any(|earlier| earlier.words == this.words && earlier.cwd == this.cwd)
+}
+
+/// Runs shell code into which another language has pasted values. Each unresolved stretch is taken
+/// as a value and not as more code.
+pub(crate) fn run_template(run: &mut Run<'_, '_>, template: &Text, context: Context) -> Text {
+    let mut parameters = vec![Text::from("sh")];
+    let mut code = String::new();
+    let mut quote = None;
+    let mut escaped = false;
+    for character in template.value.chars() {
+        if character == ANY || character == NAME {
+            let toggle = if quote == Some('\'') { "'" } else { "" };
+            let around = if quote == Some('\'') { "\"" } else { "" };
+            code.push_str(&format!("{toggle}{around}${{{}}}{around}{toggle}", parameters.len()));
+            parameters.push(template.with_value(character));
+            continue;
+        }
+        if !escaped && matches!(character, '\'' | '"') && quote.is_none_or(|q| q == character) {
+            quote = quote.xor(Some(character));
+        }
+        escaped = !escaped && character == '\\' && quote != Some('\'');
+        code.push(character);
+    }
+    run.shell(&code.into(), &parameters, context)
 }

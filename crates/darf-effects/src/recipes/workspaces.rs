@@ -1,0 +1,75 @@
+//! The packages of a monorepo that a package manager's options select.
+
+use std::path::Path;
+
+use super::Definitions;
+use super::package::{Manifest, strings};
+use crate::native::arguments::Syntax;
+use crate::run::Run;
+use crate::{Entry, Location};
+
+/// The members that the running command names, or `None` if it is not about a workspace. A
+/// selector that is more than a name or a folder is taken to select all of them.
+pub(super) fn selected(
+    run: &mut Run<'_, '_>,
+    program: &str,
+    root: &Manifest,
+) -> Option<Vec<Manifest>> {
+    let words = &run.analyser.analysis.command(run.id)?.words;
+    let (selecting, all) = match program {
+        "npm" => ("-w --workspace", "--workspaces --ws"),
+        "pnpm" | "bun" => ("-F --filter", "-r --recursive --workspaces"),
+        _ => ("", ""),
+    };
+    let args = Syntax::valued(selecting).parse(words);
+    let mut selectors: Vec<_> = args.values(selecting).map(|text| text.value.clone()).collect();
+    if args.operand(1) == "workspace" {
+        selectors.push(args.operand(2).to_owned());
+    }
+    if selectors.is_empty() && !args.has(all) && args.operand(1) != "workspaces" {
+        return None;
+    }
+    let mut members = members(run, root);
+    let is_named = |member: &Manifest, selector: &String| {
+        let name = strings(member.json.get("name")).next().unwrap_or_default();
+        let folder = member.file.folder();
+        name == selector || Path::new(&folder.path).ends_with(selector.trim_start_matches("./"))
+    };
+    let all_named = selectors.iter().all(|s| members.iter().any(|member| is_named(member, s)));
+    if all_named && !selectors.is_empty() {
+        members.retain(|member| selectors.iter().any(|selector| is_named(member, selector)));
+    }
+    Some(members)
+}
+
+fn members(run: &mut Run<'_, '_>, root: &Manifest) -> Vec<Manifest> {
+    let declared = root.json.get("workspaces");
+    let declared = declared.and_then(|value| value.get("packages")).or(declared);
+    let mut patterns: Vec<_> = strings(declared).map(str::to_owned).collect();
+    let mut top = root.file.folder();
+    if let Some(file) = Definitions::nearest(run, "pnpm-workspace.yaml") {
+        let items = file.text.lines().filter_map(|line| line.trim().strip_prefix("- "));
+        patterns.extend(items.map(|item| item.trim().trim_matches(['"', '\'']).to_owned()));
+        top = file.folder();
+    }
+    let folders: Vec<_> = patterns.iter().flat_map(|glob| folders(run, &top, glob)).collect();
+    let files = folders.iter().filter_map(|folder| Definitions::among(run, folder, "package.json"));
+    files.map(Manifest::parse).collect()
+}
+
+/// The folders under `top` that `pattern` may match. Any wildcard stands for one whole name.
+fn folders(run: &Run<'_, '_>, top: &Location, pattern: &str) -> Vec<Location> {
+    let children = |folder: &Location| {
+        let entries = run.analyser.facts.list(Path::new(&folder.path)).unwrap_or_default();
+        let folders = entries.iter().filter(|(_, entry)| *entry == Entry::Folder);
+        folders.map(|(name, _)| folder.join(name)).collect::<Vec<_>>()
+    };
+    let parts = pattern.split('/').filter(|part| !matches!(*part, "" | "."));
+    parts.fold(vec![top.clone()], |found, part| {
+        if part.contains('*') {
+            found.iter().flat_map(children).collect()
+        } else {
+            found.iter().map(|folder| folder.join(part)).collect()
+        }
+    })
+}
