@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
+use crate::programs::Program;
 use crate::run::Run;
 use crate::{ANY, Analysis, Call, Command, CommandId, Content, Effect, Facts, Kind, Location};
 use crate::{NAME, Origin, Scene, Site, Span, Text, Unknown, Via, Writing};
@@ -10,9 +11,20 @@ use crate::{limits, normalise, tools};
 
 /// Works out what `call` does. It never fails: what cannot be worked out is an unknown effect.
 pub fn analyse(call: &Call, scene: &Scene, facts: &dyn Facts) -> Analysis {
+    analyse_with(call, scene, facts, &[])
+}
+
+/// The same, with descriptions that take the place of built-in ones.
+pub(crate) fn analyse_with(
+    call: &Call,
+    scene: &Scene,
+    facts: &dyn Facts,
+    drafts: &[Program<'_>],
+) -> Analysis {
     let mut analyser = Analyser {
         scene,
         facts,
+        drafts,
         analysis: Analysis::default(),
         written: HashMap::new(),
         exhausted: false,
@@ -54,6 +66,8 @@ pub(crate) enum Loaded {
 pub(crate) struct Analyser<'a> {
     pub scene: &'a Scene,
     pub facts: &'a dyn Facts,
+    /// Descriptions whose examples are being checked.
+    pub drafts: &'a [Program<'a>],
     pub analysis: Analysis,
     /// What the call has put into files and folders so far.
     written: HashMap<PathBuf, Text>,

@@ -62,6 +62,17 @@ impl<'r, 'a> Run<'r, 'a> {
         self.analyser.load(path, &self.context.site)
     }
 
+    /// What is on the disk at `path` once links are followed, if that can be known.
+    pub fn entry(&self, path: &Location) -> Option<crate::Entry> {
+        self.analyser.facts.target(path.exact().filter(|_| self.is_local())?).ok()
+    }
+
+    /// Reports that an unresolved word may change what the program called `name` does.
+    pub fn unknown_arguments(&mut self, name: &str) {
+        let cause = format!("an argument of `{name}` is not known until it runs");
+        self.unknown(Unknown::Program(cause));
+    }
+
     pub fn emit(&mut self, kind: Kind) {
         self.analyser.emit(self.id, false, kind);
     }

@@ -41,9 +41,16 @@ impl<'s> Syntax<'s> {
     }
 
     pub fn parse(&self, args: &[Text]) -> Arguments {
+        self.parse_until(args, if self.ordered { 1 } else { usize::MAX })
+    }
+
+    /// Splits a command line whose options end after `limit` operands.
+    pub fn parse_until(&self, args: &[Text], limit: usize) -> Arguments {
         let mut parsed = Arguments::default();
         let mut rest = args.iter();
-        while let Some(word) = rest.next() {
+        while parsed.operands.len() < limit
+            && let Some(word) = rest.next()
+        {
             if word.value == "--" {
                 parsed.separator = Some(parsed.operands.len());
                 break;
@@ -54,9 +61,6 @@ impl<'s> Syntax<'s> {
             }
             parsed.may_hide_option |= word.may_hide_option();
             parsed.operands.push(word.clone());
-            if self.ordered {
-                break;
-            }
         }
         parsed.operands.extend(rest.cloned());
         parsed

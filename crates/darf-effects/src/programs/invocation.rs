@@ -1,0 +1,309 @@
+//! Finds the entry that a command line matches, and gives each word its role.
+
+use super::pattern::{self, Match};
+use super::schema::{Deed, Entry, Flag, Program, Role, Slot};
+use crate::Text;
+use crate::native::arguments::{Arguments, Syntax};
+
+/// A command line, read as one entry of a program.
+pub(super) struct Invocation<'p> {
+    program: &'p Program<'p>,
+    entry: &'p Entry<'p>,
+    arguments: Arguments,
+    /// How many operands are command words.
+    words: usize,
+    pub deeds: Vec<Deed>,
+    slots: Vec<Slot<'p>>,
+}
+
+/// What a command line turned out to be.
+#[derive(Default)]
+pub(super) struct Selection<'p> {
+    pub invocation: Option<Invocation<'p>>,
+    /// An unresolved word may select a more specific entry.
+    pub in_doubt: bool,
+}
+
+pub(super) fn select<'p>(program: &'p Program<'p>, args: &[Text]) -> Selection<'p> {
+    let mut in_doubt = false;
+    for entry in program.entries.iter().rev().filter(|entry| is_candidate(entry, args)) {
+        match Invocation::read(program, entry, args) {
+            (Match::Yes, invocation) => return Selection { invocation: Some(invocation), in_doubt },
+            (Match::Maybe, invocation) => in_doubt |= !invocation.is_routine(),
+            (Match::No, _) => {}
+        }
+    }
+    Selection { invocation: None, in_doubt }
+}
+
+/// A quick test that spares most entries the parsing of the command line.
+fn is_candidate(entry: &Entry<'_>, args: &[Text]) -> bool {
+    let appears = |word| args.iter().any(|arg| pattern::word(word, arg) != Match::No);
+    pattern::words(entry.pattern).all(|word| word == "**" || appears(word))
+}
+
+/// Whether the call only asks for help or for the version.
+pub(super) fn asks_for_help(
+    program: &Program<'_>,
+    invocation: Option<&Invocation<'_>>,
+    args: &[Text],
+) -> bool {
+    let is_named = |entry: &Entry<'_>| {
+        pattern::words(entry.pattern).next().is_some_and(|word| word.starts_with(char::is_alphabetic))
+    };
+    let has_commands = program.entries.iter().any(is_named);
+    let Some(words) = args.iter().map(Text::known).collect::<Option<Vec<_>>>() else { return false };
+    let is_plain = |words: &[&str]| !words.iter().any(|word| word.starts_with('-'));
+    match words.as_slice() {
+        ["--help" | "--version"] => true,
+        ["-help" | "-version"] => program.whole_words,
+        ["-h" | "-v" | "-V"] => has_commands && invocation.is_none(),
+        [before @ .., "--help"] => {
+            has_commands && is_plain(before) && invocation.is_none_or(|call| !call.passes_on())
+        }
+        ["version"] | ["help", ..] | ["version", "--short" | "--client" | "--json"] => {
+            has_commands && invocation.is_none_or(|call| !is_named(call.entry))
+        }
+        _ => false,
+    }
+}
+
+/// Whether an option is switched on: `--force`, but not `--force=false`.
+pub(super) fn is_on(value: Option<&Text>) -> bool {
+    let is_off = |off: &str| value.is_some_and(|value| value.value.eq_ignore_ascii_case(off));
+    !["false", "f", "none", "no", "off", "0"].into_iter().any(is_off)
+}
+
+impl<'p> Invocation<'p> {
+    fn read(program: &'p Program<'p>, entry: &'p Entry<'p>, args: &[Text]) -> (Match, Self) {
+        // Both were checked when the description was loaded.
+        let deeds = entry.deeds().unwrap_or_else(|_| vec![Deed::Unknown]);
+        let slots = entry.slots().unwrap_or_default();
+        let mut call = Self { program, entry, arguments: Arguments::default(), words: 0, deeds, slots };
+        call.arguments = call.parse(args, usize::MAX);
+        let words: Vec<_> = pattern::words(entry.pattern).collect();
+        let (mut found, taken) = pattern::leading(&words, &call.arguments.operands);
+        call.words = taken;
+        match call.slots.last().map(|slot| slot.role) {
+            Some(Role::Task | Role::OwnTask) => call.keep_task_options(args),
+            Some(role) if role.takes_the_rest() => {
+                call.arguments = call.parse(args, taken + call.slots.len());
+            }
+            _ => {}
+        }
+        for (names, values) in pattern::options(entry.pattern) {
+            found = found.min(call.has_option(names, values));
+        }
+        (found, call)
+    }
+
+    /// The entry's options, then the program's.
+    fn flags(&self) -> impl Iterator<Item = &'p Flag<'p>> + use<'p> {
+        self.entry.options.iter().chain(&self.program.options)
+    }
+
+    fn is_spelling(&self, spelling: &str, name: &str) -> bool {
+        let spelling = spelling.trim_end_matches(['=', '?']);
+        spelling == name
+            || (self.program.whole_words
+                && spelling.trim_start_matches('-') == name.trim_start_matches('-'))
+    }
+
+    fn spells(&self, flag: &Flag<'_>, name: &str) -> bool {
+        flag.spellings.split_ascii_whitespace().any(|spelling| self.is_spelling(spelling, name))
+    }
+
+    fn flag(&self, name: &str) -> Option<&'p Flag<'p>> {
+        self.flags().find(|flag| self.spells(flag, name))
+    }
+
+    /// Splits `args`, with options ending after `limit` operands.
+    fn parse(&self, args: &[Text], limit: usize) -> Arguments {
+        let (mut valued, mut attached) = (String::new(), String::new());
+        let mut abbreviated = String::from(if self.program.abbreviates { "--help " } else { "" });
+        for (position, flag) in self.flags().enumerate() {
+            for spelling in flag.spellings.split_ascii_whitespace() {
+                let name = spelling.trim_end_matches(['=', '?']);
+                let mut stronger = self.entry.options.iter().take(position);
+                let list = match spelling.chars().last() {
+                    _ if stronger.any(|flag| self.spells(flag, name)) => continue,
+                    Some('=') => &mut valued,
+                    Some('?') => &mut attached,
+                    _ if self.program.abbreviates => &mut abbreviated,
+                    _ => continue,
+                };
+                match self.program.whole_words {
+                    true => list.extend(["-", name.trim_start_matches('-'), " --", name.trim_start_matches('-'), " "]),
+                    false => list.extend([name, " "]),
+                }
+            }
+        }
+        let (valued, attached, abbreviated) = (&*valued, &*attached, &*abbreviated);
+        let whole_words = self.program.whole_words;
+        let syntax = Syntax { valued, attached, abbreviated, whole_words, ..Syntax::default() };
+        let mut arguments = syntax.parse_until(args, limit);
+        // Many programs read `-o=yaml` as `-o yaml`.
+        for value in arguments.options.iter_mut().filter_map(|(_, value)| value.as_mut()) {
+            if value.value.starts_with('=') {
+                value.value.remove(0);
+            }
+        }
+        arguments
+    }
+
+    /// Leaves a task the words after its name, but for options that the program itself lists.
+    fn keep_task_options(&mut self, args: &[Text]) {
+        let named = self.slots.last().is_some_and(|slot| slot.role == Role::Task);
+        let count = self.words + self.slots.len() - usize::from(!named);
+        let mut operands = self.parse(args, count).operands;
+        let mut rest = operands.split_off(count.min(operands.len())).into_iter();
+        while let Some(word) = rest.next().filter(|word| word.value != "--") {
+            let name = word.value.split('=').next().filter(|name| name.starts_with('-'));
+            match name.and_then(|name| self.flag(name)) {
+                None => operands.push(word),
+                Some(flag) if flag.spellings.contains(&format!("{}=", word.value)) => {
+                    rest.next();
+                }
+                Some(_) => {}
+            }
+        }
+        operands.extend(rest);
+        self.arguments.operands = operands;
+    }
+
+    fn has_option(&self, names: &str, values: Option<&str>) -> Match {
+        let is_wanted = |given: &str| {
+            let flag = self.flag(given);
+            names.split('|').any(|name| {
+                self.is_spelling(name, given)
+                    || pattern::fits(name, given)
+                    || flag.is_some_and(|flag| self.are_aliases(flag, name))
+            })
+        };
+        let given = self.arguments.options.iter().filter(|(name, _)| is_wanted(name));
+        let matches = given.map(|(_, value)| match (values, value) {
+            (Some(values), Some(value)) => pattern::word(values, value),
+            (None, value) if is_on(value.as_ref()) => Match::Yes,
+            _ => Match::No,
+        });
+        let unseen = if self.arguments.may_hide_option { Match::Maybe } else { Match::No };
+        matches.fold(unseen, Match::max)
+    }
+
+    /// A key of one short and one long spelling is one option. Any other key may be a list of
+    /// different options that share a role.
+    fn are_aliases(&self, flag: &Flag<'_>, name: &str) -> bool {
+        let spellings = || flag.spellings.split_ascii_whitespace();
+        spellings().count() == 2
+            && spellings().filter(|spelling| spelling.starts_with("--")).count() == 1
+            && self.spells(flag, name)
+    }
+
+    pub fn command_words(&self) -> &[Text] {
+        self.arguments.operands.get(..self.words).unwrap_or_default()
+    }
+
+    /// The operands after the command words.
+    pub fn operands(&self) -> &[Text] {
+        self.arguments.operands_from(self.words)
+    }
+
+    /// The role of a command, tool or task, with its words.
+    pub fn rest(&self) -> Option<(Role, Vec<Text>)> {
+        let (slot, before) = self.slots.split_last()?;
+        let mut words = self.operands().get(before.len()..).unwrap_or_default().to_vec();
+        match slot.role {
+            Role::OwnTask => {
+                let name = slot.default.map(Text::from).or(self.command_words().last().cloned());
+                words.splice(..0, name);
+            }
+            _ if words.is_empty() => words.extend(slot.default.map(Text::from)),
+            _ => {}
+        }
+        (slot.role.takes_the_rest() && !words.is_empty()).then_some((slot.role, words))
+    }
+
+    /// Whether an option at the end goes to something other than the program.
+    fn passes_on(&self) -> bool {
+        self.rest().is_some()
+    }
+
+    /// Each option that has a role, with its name and value.
+    pub fn options(&self) -> impl Iterator<Item = (Role, &str, Option<&Text>)> {
+        self.arguments.options.iter().flat_map(|(name, value)| {
+            let roles = self.flag(name).and_then(|flag| flag.roles().ok()).unwrap_or_default();
+            roles.into_iter().map(move |role| (role, name.as_str(), value.as_ref()))
+        })
+    }
+
+    /// Whether the last option with this role is switched on.
+    pub fn is_set(&self, wanted: Role) -> bool {
+        let last = self.options().filter(|(role, ..)| *role == wanted).last();
+        last.is_some_and(|(.., value)| is_on(value))
+    }
+
+    /// Whether it is certain that nothing is changed.
+    pub fn is_dry_run(&self) -> bool {
+        let mut switches = self.options().filter(|(role, ..)| *role == Role::DryRun);
+        self.is_set(Role::DryRun)
+            && switches.all(|(.., value)| value.is_none_or(|value| value.known().is_some()))
+            && !self.arguments.has("--no-dry-run --no-dryrun")
+    }
+
+    /// Each operand with its role, but for those of [`rest`](Self::rest).
+    pub fn assigned(&self) -> Vec<(Role, Text)> {
+        let operands = self.operands();
+        if self.entry.operands.is_none() {
+            let role = self.deeds.iter().find_map(|deed| match deed {
+                Deed::Operate { .. } => Some(Role::Name),
+                Deed::Install | Deed::InstallGlobal => Some(Role::Package),
+                _ => None,
+            });
+            return operands.iter().filter_map(|word| Some((role?, word.clone()))).collect();
+        }
+        let spare = (operands.len() + 1).saturating_sub(self.slots.len());
+        let mut words = operands.iter();
+        let mut assigned = Vec::new();
+        for slot in self.slots.iter().filter(|slot| !slot.role.takes_the_rest()) {
+            let before = assigned.len();
+            let taken = words.by_ref().take(if slot.repeats { spare } else { 1 });
+            assigned.extend(taken.map(|word| (slot.role, word.clone())));
+            if assigned.len() == before {
+                assigned.extend(slot.default.map(|default| (slot.role, default.into())));
+            }
+        }
+        assigned
+    }
+
+    /// Whether this is development work, which runs the project's code whatever its options are.
+    fn is_development(&self) -> bool {
+        use Deed::{Build, Check, Format, Run, Test};
+        let is_ordinary = |deed: &Deed| matches!(deed, Build | Test | Check | Format | Run);
+        !self.deeds.is_empty() && self.deeds.iter().all(is_ordinary)
+    }
+
+    /// Whether it would not matter if an unresolved word selected this entry.
+    fn is_routine(&self) -> bool {
+        self.is_development() && pattern::options(self.entry.pattern).next().is_some()
+    }
+
+    /// Whether an unresolved word may be an option, or a further operand, that changes or runs
+    /// something.
+    pub fn may_hide_danger(&self) -> bool {
+        let in_options = || self.flags().flat_map(|flag| flag.roles().unwrap_or_default());
+        let unfilled = self.slots.iter().skip(self.operands().len()).map(|slot| slot.role);
+        let splits = self.operands().iter().any(|word| word.splits || word.value.contains(crate::NAME) && word.glob.is_some());
+        !self.is_development()
+            && ((self.arguments.may_hide_option && in_options().any(is_dangerous))
+                || (splits && unfilled.into_iter().any(is_dangerous)))
+    }
+}
+
+fn is_dangerous(role: Role) -> bool {
+    use Role::*;
+    matches!(
+        role,
+        Write | Append | Edit | Make | Fill | Attributes | Remove | RemoveTree | InPlace
+            | Execute | Command | Tool | Shell | RemoteShell | Sql | SqlFile | Send | Unknown
+    )
+}

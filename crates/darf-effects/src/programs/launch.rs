@@ -1,0 +1,117 @@
+//! Follows what a described program starts: commands, tools, tasks, shell code and SQL.
+
+use super::invocation::Invocation;
+use super::report::Plan;
+use super::schema::{Deed, Role};
+use super::store;
+use crate::analyser::{Context, Loaded};
+use crate::native::databases;
+use crate::run::Run;
+use crate::{ANY, Activity, Entry, Kind, Location, Reading, Text, Unknown, Via, code, recipes};
+
+pub(super) fn launch(run: &mut Run<'_, '_>, call: &Invocation<'_>, plan: &Plan) {
+    let installs = call.deeds.iter().any(|deed| matches!(deed, Deed::Install | Deed::InstallGlobal));
+    for (role, word) in &plan.words {
+        match role {
+            Role::Package if installs => {}
+            _ => start(run, call, plan, *role, std::slice::from_ref(word)),
+        }
+    }
+    if let Some((role, words)) = call.rest() {
+        start(run, call, plan, role, &words);
+    }
+}
+
+fn start(run: &mut Run<'_, '_>, call: &Invocation<'_>, plan: &Plan, role: Role, words: &[Text]) {
+    let Some((word, args)) = words.split_first() else { return };
+    let remote = |run: &Run<'_, '_>| Context {
+        site: plan.site(&call.deeds),
+        cwd: Location { path: ANY.into(), ..Location::default() },
+        variables: Vec::new(),
+        ..run.child(Via::Wrapped)
+    };
+    let is_line = args.is_empty() && word.value.contains(' ');
+    let printed = match role {
+        Role::Shell => run.shell(word, &[], run.child(Via::Wrapped)),
+        Role::Command | Role::Tool if is_line => run.shell(word, &[], run.child(Via::Wrapped)),
+        Role::Command => run.spawn(words.to_vec(), run.child(Via::Wrapped)),
+        Role::Tool => tool(run, word, args, plan.with_role(Role::Package).next().is_some()),
+        Role::RemoteCommand if !is_line => run.spawn(words.to_vec(), remote(run)),
+        Role::RemoteCommand | Role::RemoteShell => run.shell(word, &[], remote(run)),
+        Role::Task | Role::OwnTask => return recipes::run_task(run, word, args),
+        Role::Package => return run.emit(Kind::Develop(Activity::Fetch(word.clone()))),
+        Role::Execute => return execute(run, word),
+        Role::Sql if !plan.dry_run => return databases::run_sql(run, word, &plan.places),
+        Role::SqlFile if !plan.dry_run => return sql_file(run, word, &plan.places),
+        Role::Unknown => {
+            return run.unknown(Unknown::Program(format!("darf cannot tell what `{word}` does")));
+        }
+        _ => return,
+    };
+    run.output.absorb(&printed.origins);
+}
+
+fn execute(run: &mut Run<'_, '_>, word: &Text) {
+    if word.value == "-" {
+        run.emit(Kind::Evaluate { origins: run.context.stdin.origins.clone() });
+        return run.unknown(Unknown::Code("the code on its input is not read".into()));
+    }
+    let path = run.locate(word);
+    run.emit(Kind::Execute { path: path.clone() });
+    if let Loaded::Text(text) = run.load(&path) {
+        code::run_file(run, &path, &text, &[]);
+    }
+}
+
+fn sql_file(run: &mut Run<'_, '_>, word: &Text, places: &[Text]) {
+    if word.value == "-" {
+        return databases::run_sql(run, &run.context.stdin.clone(), places);
+    }
+    run.consume(word, Reading::Contents);
+    match run.load(&run.locate(word)) {
+        Loaded::Text(sql) => databases::run_sql(run, &sql, places),
+        Loaded::Missing => {}
+        Loaded::Binary | Loaded::Unreadable(_) => databases::run_sql(run, &Text::unknown(), places),
+    }
+}
+
+/// Runs a program that is fetched as a package unless it is installed or `provided` by another.
+fn tool(run: &mut Run<'_, '_>, package: &Text, args: &[Text], provided: bool) -> Text {
+    let program = match package.known().filter(|name| !name.starts_with(['.', '/'])) {
+        Some(name) => {
+            if !provided && !is_installed(run, name) {
+                run.emit(Kind::Develop(Activity::Fetch(package.clone())));
+            }
+            package.with_value(program_in(name))
+        }
+        None => package.clone(),
+    };
+    run.spawn([std::slice::from_ref(&program), args].concat(), run.child(Via::Wrapped))
+}
+
+fn is_installed(run: &Run<'_, '_>, package: &str) -> bool {
+    let Some(cwd) = run.context.cwd.exact() else { return false };
+    let homes: &[&str] = match package.split_once('/') {
+        None => &["node_modules/.bin", ".venv/bin"],
+        Some((scope, name)) if scope.starts_with('@') && !name.contains("..") => &["node_modules"],
+        Some(_) => &[],
+    };
+    let mut folders = cwd.ancestors().take_while(|path| path.starts_with(&run.analyser.scene.project));
+    folders.any(|folder| {
+        let entry = |home| run.entry(&folder.join(home).join(package).as_path().into());
+        homes.iter().any(|home| entry(home).is_some_and(|entry| entry != Entry::Missing))
+    })
+}
+
+/// The program that a package is likely to provide: `eslint` for `eslint@9`, `biome` for
+/// `@biomejs/biome`, or the one that lists the package among its names.
+fn program_in(package: &str) -> &str {
+    let version = package.char_indices().skip(1).find(|(_, c)| "@=<>~![".contains(*c));
+    let name = version.and_then(|(end, _)| package.get(..end)).unwrap_or(package);
+    let Some((scope, last)) = name.rsplit_once('/') else { return name };
+    match (store::find(name), last) {
+        (Some(program), _) => program.name,
+        (None, "cli" | "test" | "core") if scope.starts_with('@') => scope.trim_start_matches('@'),
+        (None, _) => last,
+    }
+}
