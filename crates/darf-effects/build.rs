@@ -47,7 +47,9 @@ impl Store {
         for program in source::programs(&file, &family)? {
             let offset = self.append(&program)?;
             for name in program.names() {
-                if let Some((_, other)) = self.names.insert(name.into(), (offset, family.to_string())) {
+                if let Some((_, other)) =
+                    self.names.insert(name.into(), (offset, family.to_string()))
+                {
                     return Err(format!("`{name}` is also described in {other}.toml").into());
                 }
             }

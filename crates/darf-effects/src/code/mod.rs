@@ -18,7 +18,11 @@ pub(crate) fn run_file(
 }
 
 /// Follows the JavaScript file that `name` gives.
-pub(crate) fn run_javascript_file(run: &mut crate::run::Run<'_, '_>, name: &crate::Text, _args: &[crate::Text]) {
+pub(crate) fn run_javascript_file(
+    run: &mut crate::run::Run<'_, '_>,
+    name: &crate::Text,
+    _args: &[crate::Text],
+) {
     let path = run.locate(name);
     run.emit(crate::Kind::Execute { path });
 }

@@ -28,7 +28,9 @@ pub(super) fn select<'p>(program: &'p Program<'p>, args: &[Text]) -> Selection<'
     let mut in_doubt = false;
     for entry in program.entries.iter().rev().filter(|entry| is_candidate(entry, args)) {
         match Invocation::read(program, entry, args) {
-            (Match::Yes, invocation) => return Selection { invocation: Some(invocation), in_doubt },
+            (Match::Yes, invocation) => {
+                return Selection { invocation: Some(invocation), in_doubt };
+            }
             (Match::Maybe, invocation) => in_doubt |= !invocation.is_routine(),
             (Match::No, _) => {}
         }
@@ -49,10 +51,14 @@ pub(super) fn asks_for_help(
     args: &[Text],
 ) -> bool {
     let is_named = |entry: &Entry<'_>| {
-        pattern::words(entry.pattern).next().is_some_and(|word| word.starts_with(char::is_alphabetic))
+        pattern::words(entry.pattern)
+            .next()
+            .is_some_and(|word| word.starts_with(char::is_alphabetic))
     };
     let has_commands = program.entries.iter().any(is_named);
-    let Some(words) = args.iter().map(Text::known).collect::<Option<Vec<_>>>() else { return false };
+    let Some(words) = args.iter().map(Text::known).collect::<Option<Vec<_>>>() else {
+        return false;
+    };
     let is_plain = |words: &[&str]| !words.iter().any(|word| word.starts_with('-'));
     match words.as_slice() {
         ["--help" | "--version"] => true,
@@ -79,7 +85,8 @@ impl<'p> Invocation<'p> {
         // Both were checked when the description was loaded.
         let deeds = entry.deeds().unwrap_or_else(|_| vec![Deed::Unknown]);
         let slots = entry.slots().unwrap_or_default();
-        let mut call = Self { program, entry, arguments: Arguments::default(), words: 0, deeds, slots };
+        let mut call =
+            Self { program, entry, arguments: Arguments::default(), words: 0, deeds, slots };
         call.arguments = call.parse(args, usize::MAX);
         let words: Vec<_> = pattern::words(entry.pattern).collect();
         let (mut found, taken) = pattern::leading(&words, &call.arguments.operands);
@@ -133,7 +140,13 @@ impl<'p> Invocation<'p> {
                     _ => continue,
                 };
                 match self.program.whole_words {
-                    true => list.extend(["-", name.trim_start_matches('-'), " --", name.trim_start_matches('-'), " "]),
+                    true => list.extend([
+                        "-",
+                        name.trim_start_matches('-'),
+                        " --",
+                        name.trim_start_matches('-'),
+                        " ",
+                    ]),
                     false => list.extend([name, " "]),
                 }
             }
@@ -292,7 +305,10 @@ impl<'p> Invocation<'p> {
     pub fn may_hide_danger(&self) -> bool {
         let in_options = || self.flags().flat_map(|flag| flag.roles().unwrap_or_default());
         let unfilled = self.slots.iter().skip(self.operands().len()).map(|slot| slot.role);
-        let splits = self.operands().iter().any(|word| word.splits || word.value.contains(crate::NAME) && word.glob.is_some());
+        let splits = self
+            .operands()
+            .iter()
+            .any(|word| word.splits || word.value.contains(crate::NAME) && word.glob.is_some());
         !self.is_development()
             && ((self.arguments.may_hide_option && in_options().any(is_dangerous))
                 || (splits && unfilled.into_iter().any(is_dangerous)))
@@ -303,7 +319,23 @@ fn is_dangerous(role: Role) -> bool {
     use Role::*;
     matches!(
         role,
-        Write | Append | Edit | Make | Fill | Attributes | Remove | RemoveTree | InPlace
-            | Execute | Command | Tool | Shell | RemoteShell | Sql | SqlFile | Send | Unknown
+        Write
+            | Append
+            | Edit
+            | Make
+            | Fill
+            | Attributes
+            | Remove
+            | RemoveTree
+            | InPlace
+            | Execute
+            | Command
+            | Tool
+            | Shell
+            | RemoteShell
+            | Sql
+            | SqlFile
+            | Send
+            | Unknown
     )
 }

@@ -10,12 +10,16 @@ use crate::run::Run;
 use crate::{ANY, Activity, Entry, Kind, Location, Reading, Text, Unknown, Via, code, recipes};
 
 pub(super) fn launch(run: &mut Run<'_, '_>, call: &Invocation<'_>, plan: &Plan) {
-    let installs = call.deeds.iter().any(|deed| matches!(deed, Deed::Install | Deed::InstallGlobal));
+    let installs =
+        call.deeds.iter().any(|deed| matches!(deed, Deed::Install | Deed::InstallGlobal));
     for (role, word) in &plan.words {
         match role {
             Role::Package if installs => {}
             _ => start(run, call, plan, *role, std::slice::from_ref(word)),
         }
+    }
+    if call.deeds.contains(&Deed::Install) && !plan.dry_run && !call.is_set(Role::Global) {
+        recipes::run_install_scripts(run);
     }
     if let Some((role, words)) = call.rest() {
         start(run, call, plan, role, &words);
@@ -96,7 +100,8 @@ fn is_installed(run: &Run<'_, '_>, package: &str) -> bool {
         Some((scope, name)) if scope.starts_with('@') && !name.contains("..") => &["node_modules"],
         Some(_) => &[],
     };
-    let mut folders = cwd.ancestors().take_while(|path| path.starts_with(&run.analyser.scene.project));
+    let mut folders =
+        cwd.ancestors().take_while(|path| path.starts_with(&run.analyser.scene.project));
     folders.any(|folder| {
         let entry = |home| run.entry(&folder.join(home).join(package).as_path().into());
         homes.iter().any(|home| entry(home).is_some_and(|entry| entry != Entry::Missing))

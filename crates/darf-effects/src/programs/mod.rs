@@ -63,7 +63,9 @@ pub(crate) fn describe(run: &mut Run<'_, '_>, name: &str, args: &[Text]) -> bool
 fn describe_in_house(run: &mut Run<'_, '_>, name: &str, args: &[Text]) -> Result<bool, String> {
     let files = run.analyser.facts.program_files();
     let mut outcome = Ok(false);
-    for (path, text) in files.map_err(|cause| format!("its own descriptions are unreadable: {cause}"))? {
+    for (path, text) in
+        files.map_err(|cause| format!("its own descriptions are unreadable: {cause}"))?
+    {
         let described = with_programs(&path, &text, |_, programs| {
             among(programs, name).map(|program| report::report(run, program, name, args)).is_some()
         });
@@ -92,5 +94,7 @@ fn with_programs<T>(
 
 fn among<'p, 't>(programs: &'p [Program<'t>], name: &str) -> Option<&'p Program<'t>> {
     let exact = programs.iter().find(|program| program.names().any(|own| own == name));
-    exact.or_else(|| programs.iter().find(|program| program.names().any(|own| pattern::fits(own, name))))
+    exact.or_else(|| {
+        programs.iter().find(|program| program.names().any(|own| pattern::fits(own, name)))
+    })
 }

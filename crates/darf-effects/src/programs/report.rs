@@ -4,8 +4,8 @@ use super::invocation::{self, Invocation, Selection};
 use super::launch;
 use super::schema::{Deed, Program, Role};
 use crate::run::Run;
-use crate::{Activity, Entry, Kind, Noun, Operation, Origin, Reading, Request, Site, Text};
 use crate::{ANY, NAME, Unknown, Verb, Writing};
+use crate::{Activity, Entry, Kind, Noun, Operation, Origin, Reading, Request, Site, Text};
 
 /// What the words of one call come to.
 pub(super) struct Plan {
@@ -58,7 +58,9 @@ fn respell(run: &mut Run<'_, '_>, call: &Invocation<'_>, name: &str, args: &[Tex
         return;
     }
     let mut rest = args.iter();
-    words.iter().for_each(|word| drop(rest.position(|arg| arg == word)));
+    for word in words {
+        rest.find(|arg| *arg == word);
+    }
     run.respell([Text::from(name)].iter().chain(words).chain(rest).cloned().collect());
 }
 
@@ -69,7 +71,9 @@ fn report_switches(run: &mut Run<'_, '_>, call: &Invocation<'_>, name: &str) {
                 run.operate(Operation::new(Verb::Disarm, Noun::Guard).named(option));
             }
             Role::Unknown => {
-                run.unknown(Unknown::Program(format!("darf cannot tell what `{name} {option}` does")));
+                run.unknown(Unknown::Program(format!(
+                    "darf cannot tell what `{name} {option}` does"
+                )));
             }
             _ => {}
         }
@@ -111,7 +115,8 @@ impl Plan {
         plan.gather(run);
         for variable in program.place_variables.split_ascii_whitespace() {
             let inherited = || run.is_local().then(|| run.analyser.facts.variable(variable))?;
-            plan.places.extend(run.variable(variable).cloned().or_else(|| inherited().map(Text::from)));
+            plan.places
+                .extend(run.variable(variable).cloned().or_else(|| inherited().map(Text::from)));
         }
         plan
     }
@@ -121,7 +126,9 @@ impl Plan {
             match role {
                 Role::Folder => run.change_folder(word),
                 Role::Name | Role::Selector => self.names.push(word.clone()),
-                Role::Source | Role::Destination if is_remote(word) => self.names.push(word.clone()),
+                Role::Source | Role::Destination if is_remote(word) => {
+                    self.names.push(word.clone())
+                }
                 Role::Place => self.places.push(word.clone()),
                 Role::Payload => self.payload.push(word.clone()),
                 _ => {}
@@ -228,7 +235,8 @@ impl Plan {
     fn write(&self, run: &mut Run<'_, '_>) {
         let mut content = run.output.with_value(ANY);
         self.payload.iter().for_each(|text| content.absorb(&text.origins));
-        for (role, word) in self.words.iter().filter(|(_, word)| !self.dry_run && word.value != "-") {
+        for (role, word) in self.words.iter().filter(|(_, word)| !self.dry_run && word.value != "-")
+        {
             let how = match role {
                 Role::Write => Writing::Replace,
                 Role::Append => Writing::Append,
@@ -251,7 +259,8 @@ impl Plan {
 
     /// Where a remote command runs.
     pub fn site(&self, deeds: &[Deed]) -> Site {
-        let first = || self.names.iter().chain(&self.places).next().cloned().unwrap_or_else(Text::unknown);
+        let first =
+            || self.names.iter().chain(&self.places).next().cloned().unwrap_or_else(Text::unknown);
         let noun = deeds.iter().find_map(|deed| match deed {
             Deed::Operate { noun, .. } => Some(*noun),
             _ => None,

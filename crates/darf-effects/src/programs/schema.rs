@@ -168,12 +168,19 @@ fn deed(text: &str) -> Result<Deed, String> {
 fn slot(word: &str) -> Result<Slot<'_>, String> {
     let (role, default) = word.split_once('=').map_or((word, None), |(r, d)| (r, Some(d)));
     let repeated = role.strip_suffix("...");
-    Ok(Slot { role: named("a role", repeated.unwrap_or(role))?, repeats: repeated.is_some(), default })
+    Ok(Slot {
+        role: named("a role", repeated.unwrap_or(role))?,
+        repeats: repeated.is_some(),
+        default,
+    })
 }
 
 impl Role {
     /// Whether the word is followed by arguments of its own.
     pub fn takes_the_rest(self) -> bool {
-        matches!(self, Self::Task | Self::OwnTask | Self::Command | Self::Tool | Self::RemoteCommand)
+        matches!(
+            self,
+            Self::Task | Self::OwnTask | Self::Command | Self::Tool | Self::RemoteCommand
+        )
     }
 }

@@ -106,7 +106,8 @@ fn each<'t>(
     mut visit: impl FnMut(&'t str, &'t Value) -> Result<(), String>,
 ) -> Result<(), String> {
     let mut pairs = table.as_table().ok_or("expected a table")?.iter();
-    pairs.try_for_each(|(key, value)| visit(key, value).map_err(|cause| format!("`{key}`: {cause}")))
+    pairs
+        .try_for_each(|(key, value)| visit(key, value).map_err(|cause| format!("`{key}`: {cause}")))
 }
 
 fn text(value: &Value) -> Result<&str, String> {

@@ -1,5 +1,7 @@
 //! What calls do, on a made-up machine.
 
+mod programs;
+
 use darf_effects::{Call, Kind, MemoryFacts, analyse};
 
 /// A call's effects as `darf check` words them, with short paths and without what is printed.

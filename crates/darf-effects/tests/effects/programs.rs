@@ -64,7 +64,8 @@ fn every_example_has_the_effects_that_it_states() {
 fn the_reference_page_is_current() {
     let mut families = BTreeMap::<_, String>::new();
     for program in list() {
-        let names: Vec<_> = [program.name].iter().chain(&program.also).map(|name| format!("`{name}`")).collect();
+        let names: Vec<_> =
+            [program.name].iter().chain(&program.also).map(|name| format!("`{name}`")).collect();
         let source = if program.native { "code" } else { "data" };
         let rows = families.entry(program.family).or_default();
         writeln!(rows, "| {} | {} | {source} |", names.join(", "), program.about).unwrap();
@@ -76,7 +77,8 @@ fn the_reference_page_is_current() {
         list().len()
     );
     for (family, rows) in families {
-        write!(page, "\n## {family}\n\n| Names | Purpose | Described in |\n|---|---|---|\n{rows}").unwrap();
+        write!(page, "\n## {family}\n\n| Names | Purpose | Described in |\n|---|---|---|\n{rows}")
+            .unwrap();
     }
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/programs.md");
     if std::env::var_os("UPDATE_DOCS").is_some() {
@@ -172,9 +174,10 @@ fn a_copy_uploads_only_towards_the_remote_end() {
 
 #[test]
 fn what_a_program_starts_is_followed() {
-    let facts = with_descriptions(ACME)
-        .with_file("node_modules/.bin/acme", "")
-        .with_file("package.json", r#"{"scripts": {"ship": "acme deploy", "test": "acme status"}}"#);
+    let facts = with_descriptions(ACME).with_file("node_modules/.bin/acme", "").with_file(
+        "package.json",
+        r#"{"scripts": {"ship": "acme deploy", "test": "acme status"}}"#,
+    );
     check(
         &facts,
         &[
@@ -202,13 +205,17 @@ fn a_broken_description_names_its_fault() {
         ("[a]\nabout = ", "line 2: string values must be quoted, expected literal string"),
         ("[a]\nabout = 'A.'", "program `a`: it has no `examples`"),
         ("[a]\ncolour = ''", "program `a`: `colour`: there is no such key"),
-        ("[a.commands]\nx = 'eat app'", "program `a`: `commands`: `x`: `does`: `eat` is not a verb"),
+        (
+            "[a.commands]\nx = 'eat app'",
+            "program `a`: `commands`: `x`: `does`: `eat` is not a verb",
+        ),
         ("[a.options]\n-x = 'eat'", "program `a`: `options`: `-x`: `eat` is not a role"),
     ] {
         let facts = with_descriptions(text);
         let analysis = analyse(&Call::bash("a"), &facts.scene, &facts);
         let causes: Vec<_> = analysis.unknowns().map(|(_, unknown)| unknown.cause()).collect();
-        let cause = format!("darf does not know `a`, and /config/programs/acme.toml is broken: {fault}");
+        let cause =
+            format!("darf does not know `a`, and /config/programs/acme.toml is broken: {fault}");
         assert_eq!(causes, [cause]);
     }
 }
