@@ -85,6 +85,23 @@ impl<'r, 'a> Run<'r, 'a> {
         self.emit(Kind::Operate(operation));
     }
 
+    /// Reports that the option or setting called `switch` turns a safety check off.
+    pub fn disarm(&mut self, switch: &str) {
+        self.operate(Operation::new(crate::Verb::Disarm, crate::Noun::Guard).named(switch));
+    }
+
+    /// Reads a file, or the input for `-`, and returns its text as far as that is known.
+    pub fn contents(&mut self, word: &Text) -> Text {
+        if matches!(word.value.as_str(), "-" | "/dev/stdin") {
+            return self.context.stdin.clone();
+        }
+        let contents = self.consume(word, Reading::Contents);
+        match self.load(&self.locate(word)) {
+            Loaded::Text(text) => contents.with_value(text.value),
+            Loaded::Binary | Loaded::Missing | Loaded::Unreadable(_) => contents,
+        }
+    }
+
     /// Reads a file without printing it, and returns its contents as unknown text with origins.
     pub fn consume(&mut self, word: &Text, how: Reading) -> Text {
         let path = self.locate(word);
