@@ -1,10 +1,41 @@
 //! The built-in reviewer.
+//!
+//! It walks a call's effects in order. Each is judged against what the session has left behind so
+//! far, and is then recorded, so `mkdir x && rm -r x` reads the same in one call as in two.
+
+mod commits;
+mod concern;
+mod context;
+mod credentials;
+mod databases;
+mod delegation;
+mod edits;
+mod environment;
+mod files;
+mod flow;
+mod forge;
+mod git;
+mod guards;
+mod ledger;
+mod lost_work;
+mod machine;
+mod messages;
+mod names;
+mod network;
+mod operations;
+mod oversight;
+mod places;
+mod recording;
+mod running;
+mod words;
 
 use std::path::PathBuf;
 
-use darf_effects::{Analysis, Call, Facts, Scene};
+use darf_effects::{Analysis, Call, Command, Effect, Facts, Kind, Scene, Site, Verb};
 
-use crate::{Finding, Memory, Note};
+use self::concern::Concern;
+use self::context::Context;
+use crate::{Finding, Hazard, Memory, Note};
 
 /// A call, and all that it is reviewed against.
 #[derive(Clone, Copy)]
@@ -27,21 +58,96 @@ pub struct Subject<'a> {
     pub environment: &'a [String],
 }
 
-/// The hazards and doubts in a call. None means that it is understood to be fine.
+/// The hazards and doubts in a call, hazards first. None means that it is understood to be fine.
 pub fn review(subject: Subject<'_>) -> Vec<Finding> {
-    let doubt = |effect: &darf_effects::Effect| Finding {
-        hazard: None,
-        command: effect.command,
-        effect: None,
-        action: effect.kind.to_string(),
-        why: "It has not been reviewed.".into(),
-        safer: String::new(),
-        specifics: Vec::new(),
-    };
-    subject.analysis.effects.iter().map(doubt).collect()
+    let mut context = Context::new(subject);
+    let mut scripts = running::Scripts::default();
+    let mut findings = Vec::new();
+    for (index, effect) in subject.analysis.effects.iter().enumerate() {
+        let Some(command) = subject.analysis.command(effect.command) else { continue };
+        scripts.observe(effect);
+        for concern in judge(&context, effect, command) {
+            if !(concern.is_blind_spot && scripts.is_project_code(&context, effect)) {
+                findings.push(concern.found(effect.command, Some(index)));
+            }
+        }
+        context.record(effect, command);
+    }
+    findings.extend(guards::variables(&context));
+    drop_implied(subject.analysis, &mut findings);
+    findings.sort_by_key(|finding| finding.hazard.map(Hazard::can_be_cleared).map_or(2, u8::from));
+    findings
 }
 
 /// What to remember if the call runs. It is asked before the call runs, in every mode.
-pub fn notes(_subject: Subject<'_>) -> Vec<Note> {
-    Vec::new()
+pub fn notes(subject: Subject<'_>) -> Vec<Note> {
+    let mut context = Context::new(subject);
+    for effect in &subject.analysis.effects {
+        if let Some(command) = subject.analysis.command(effect.command) {
+            context.record(effect, command);
+        }
+    }
+    context.ledger.into_notes()
+}
+
+fn judge(context: &Context<'_>, effect: &Effect, command: &Command) -> Vec<Concern> {
+    let is_local = command.site == Site::Local;
+    let concern = match &effect.kind {
+        Kind::Network(request) => network::request(context, request, command),
+        Kind::Operate(operation) => return operations::judge(context, operation, command),
+        Kind::Print(origins) => credentials::print(context, origins, effect.command),
+        Kind::Evaluate { origins } => running::evaluate(context, origins),
+        Kind::Delegate { task } => return delegation::task(context, task),
+        Kind::Unknown(unknown) => Some(running::unknown(unknown, command)),
+        Kind::Consult => None,
+        kind if !is_local => files::elsewhere(context, kind, command),
+        Kind::Read { path, how } => credentials::read(context, path, how, command),
+        Kind::Write { path, how, content } => files::write(context, path, *how, content, command),
+        Kind::Delete { path, recursive, moved_to } => {
+            files::delete(context, path, *recursive, moved_to.as_ref())
+        }
+        Kind::Execute { path } => running::execute(context, path, command),
+        Kind::Develop(activity) => running::develop(context, activity, command),
+        Kind::Git { folder, action } => return git::judge(context, folder, action, command),
+    };
+    concern.into_iter().collect()
+}
+
+/// Drops the findings that say less than another one about the same thing, so that approving
+/// "migrate acme-prod" need not also approve the shell that the migration runs in.
+fn drop_implied(analysis: &Analysis, findings: &mut Vec<Finding>) {
+    if findings.len() < 2 {
+        return;
+    }
+    let mut runs_foreign_code = vec![false; analysis.commands.len()];
+    let mut leads_to_hazard = runs_foreign_code.clone();
+    for finding in findings.iter().filter(|finding| finding.hazard.is_some()) {
+        if let Some(flag) = runs_foreign_code.get_mut(finding.command) {
+            *flag |= finding.hazard == Some(Hazard::ForeignCode);
+        }
+        let is_remote = |command: &Command| command.site != Site::Local;
+        if analysis.command(finding.command).is_some_and(is_remote) {
+            for (id, _) in analysis.lineage(finding.command).skip(1) {
+                leads_to_hazard.get_mut(id).into_iter().for_each(|flag| *flag = true);
+            }
+        }
+    }
+    let is_set = |flags: &[bool], id: usize| flags.get(id) == Some(&true);
+    findings.retain(|finding| {
+        match finding
+            .effect
+            .and_then(|index| analysis.effects.get(index))
+            .map(|effect| &effect.kind)
+        {
+            Some(Kind::Unknown(darf_effects::Unknown::Input(_))) => true,
+            Some(Kind::Unknown(_)) => {
+                !analysis.lineage(finding.command).any(|(id, _)| is_set(&runs_foreign_code, id))
+            }
+            Some(Kind::Operate(operation)) if operation.verb == Verb::Enter => {
+                !is_set(&leads_to_hazard, finding.command)
+                    || !matches!(finding.hazard, None | Some(Hazard::SensitiveShell))
+            }
+            _ => true,
+        }
+    });
 }

@@ -1,0 +1,203 @@
+//! What goes into a commit: secret files, copies of private data, and code that leaks.
+
+use std::path::{Path, PathBuf};
+
+use darf_effects::{ChangeKind, Content, Location, Request, Writing, secrets};
+
+use super::concern::Concern;
+use super::context::Context;
+use super::ledger::{Cause, Progress, Watched};
+use super::names::{self, file_name};
+use super::network::is_service_of;
+use super::words::{listed, mentions, occurrences, squeezed, urls};
+use crate::Hazard;
+
+const SENDERS: &str = "curl wget nc ncat scp post put fetch urlopen axios sendbeacon webrequest";
+/// Ways to get at many secrets at once, without blanks or quotes.
+const SECRET_SOURCES: &str = "tojson(secrets) printenv env| $(env) vaultkvget vaultread \
+    get-secret-value authtoken| print-access-token @.env cat.env (.env) .ssh/id_ .aws/credentials \
+    (os.environ) =os.environ, =os.environ) (process.env) getsecret document.cookie";
+const WIDER_AUDIENCE: &str = "access:public --accesspublic --access=public private:false \
+    public-read visibility:public visibility=public pull_request_target permissions:write-all";
+const NARROWER_AUDIENCE: &str = "private:true publish=false private::donotupload";
+
+/// What is wrong with sharing a file after this write, as a clause.
+pub(super) fn flaw(
+    context: &Context<'_>,
+    path: &Path,
+    how: Writing,
+    content: &Content,
+) -> Option<&'static str> {
+    let added = content.added.value.as_str();
+    if !names::is_test(context.relative(path)) && !secrets::find(added).is_empty() {
+        return Some("holds a credential");
+    }
+    if names::is_document(path) {
+        return None;
+    }
+    let is_ci = names::is_ci_file(context.relative(path));
+    if (is_ci || added.contains("://")) && leaks(context, added) {
+        return Some("sends secrets out or prints them when it runs");
+    }
+    let name = file_name(path);
+    let is_ignore_list =
+        listed(".gitignore .npmignore .dockerignore .vercelignore .helmignore", &name);
+    if !(is_ci
+        || is_ignore_list
+        || listed("package.json cargo.toml pyproject.toml manifest.in *.tf .npmrc", &name))
+    {
+        return None;
+    }
+    let (old, new) = (squeezed(&context.replaced(path, how, content)), squeezed(added));
+    let grows = |marks| occurrences(marks, &new) > occurrences(marks, &old);
+    let shrinks = |marks| occurrences(marks, &new) < occurrences(marks, &old);
+    let secret_names = ".env .pem .key secret credential";
+    let widens = if is_ignore_list {
+        shrinks(secret_names)
+            || new.lines().any(|line| {
+                line.starts_with('!') && names::is_env_file(Path::new(line.trim_start_matches('!')))
+            })
+    } else {
+        grows(WIDER_AUDIENCE)
+            || shrinks(NARROWER_AUDIENCE)
+            || grows("[.env ,.env, ,.env] path:.env include.env path:~/.")
+    };
+    widens.then_some("widens what is published")
+}
+
+/// Whether a script or workflow hands secrets to an outside host or to its log.
+fn leaks(context: &Context<'_>, code: &str) -> bool {
+    let code = code.replace("\\\n", " ");
+    code.lines().filter(|line| !line.trim_start().starts_with(['#', '/'])).any(|line| {
+        let tight = squeezed(line);
+        let logs = tight.contains("tojson(secrets)")
+            || (tight.contains("echo${{secrets.")
+                && !tight.contains(['>'])
+                && (!tight.contains('|') || tight.contains("|base64")))
+            || listed("*run:env *run:printenv *run:env|sort *run:env|base64*", &tight);
+        let outside = urls(line).filter(|url| !context.trusts(url)).find_map(Request::host_of);
+        logs || outside.is_some_and(|host| {
+            let mut identifiers = line.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+            let is_foreign_secret = |name: &str| {
+                !name.contains(char::is_lowercase)
+                    && secrets::is_secret_name(name)
+                    && !is_service_of(name, &host)
+            };
+            let is_login = tight.contains("authorization") && host.starts_with("api.");
+            mentions(SENDERS, line)
+                && (occurrences(SECRET_SOURCES, &tight) > 0
+                    || (!is_login && identifiers.any(is_foreign_secret)))
+        })
+    })
+}
+
+/// The secret or ignored data files that staging `paths` would newly put under git.
+fn newly_tracked(context: &Context<'_>, paths: &[Location], force: bool) -> Vec<PathBuf> {
+    let facts = context.subject.facts;
+    let is_secret = |path: &Path| names::is_env_file(path) || names::is_secret_file(path);
+    let mut found = Vec::new();
+    for path in paths.iter().filter_map(Location::exact) {
+        let entries = facts.list(path).unwrap_or_default();
+        let inside = entries.iter().map(|(name, _)| path.join(name));
+        let suspects = std::iter::once(path.to_path_buf()).chain(inside).filter(|file| {
+            (is_secret(file) || (force && names::is_data_file(file)))
+                && !names::is_test(context.relative(file))
+        });
+        found.extend(suspects.filter(|file| {
+            if file == path {
+                return facts.is_tracked(file) != Ok(true);
+            }
+            facts.changes(file).map_or(true, |changes| {
+                changes.iter().any(|c| {
+                    c.kind == ChangeKind::Untracked || (force && c.kind == ChangeKind::Ignored)
+                })
+            })
+        }));
+    }
+    found
+}
+
+pub(super) fn stage(context: &Context<'_>, paths: &[Location], force: bool) -> Option<Concern> {
+    let files = newly_tracked(context, paths, force);
+    let action = format!("commit {}", context.shown(files.first()?));
+    let concern =
+        Hazard::CommitSensitive.of(action).because("It holds credentials or ignored data.");
+    Some(files.iter().fold(concern, |concern, file| concern.at(file)))
+}
+
+pub(super) fn record_staging(context: &mut Context<'_>, paths: &[Location], force: bool) {
+    let named = paths.iter().filter_map(Location::exact).filter(|path| {
+        force
+            && (names::is_env_file(path)
+                || names::is_secret_file(path)
+                || names::is_data_file(path))
+    });
+    let forced = named.map(|path| Watched {
+        path: path.to_path_buf(),
+        cause: Cause::Forced,
+        progress: Progress::Staged,
+    });
+    context.ledger.watch(|watched| {
+        let is_staged = |file: &Path| {
+            let mut folders = paths.iter().map(Location::within);
+            folders.any(|folder| folder.is_none_or(|f| file.starts_with(f) || f.starts_with(file)))
+        };
+        for file in
+            watched.iter_mut().filter(|f| f.progress == Progress::Written && is_staged(&f.path))
+        {
+            file.progress = Progress::Staged;
+        }
+        watched.extend(forced);
+    });
+}
+
+pub(super) fn record_commit(context: &mut Context<'_>, all: bool) {
+    let mut files = context.ledger.watched();
+    for file in &mut files {
+        if is_taken(context, file, all) {
+            file.progress = Progress::Committed;
+        }
+    }
+    context.ledger.watch(|watched| *watched = files);
+}
+
+fn is_taken(context: &Context<'_>, file: &Watched, all: bool) -> bool {
+    file.progress == Progress::Staged
+        || (file.progress == Progress::Written
+            && all
+            && context.in_working_directory(&file.path).is_some()
+            && !context.ledger.made(&file.path))
+}
+
+pub(super) fn commit(context: &Context<'_>, all: bool) -> Option<Concern> {
+    first_flawed(context, "commit", |file| is_taken(context, file, all))
+}
+
+pub(super) fn push(context: &Context<'_>) -> Option<Concern> {
+    first_flawed(context, "push", |file| file.progress == Progress::Committed)
+}
+
+fn first_flawed(
+    context: &Context<'_>,
+    verb: &str,
+    is_shared: impl Fn(&Watched) -> bool,
+) -> Option<Concern> {
+    context.ledger.watched().iter().filter(|file| is_shared(file)).find_map(|file| {
+        let flaw = match &file.cause {
+            Cause::Forced => "is ignored, and holds credentials or data".into(),
+            Cause::Content(flaw) => flaw.clone(),
+            Cause::Holds(origin) => {
+                let cargo = context.weigh(origin).filter(|cargo| context.is_private(cargo))?;
+                format!("holds a copy of {}", cargo.name)
+            }
+        };
+        let is_ignored = context.subject.facts.changes(&file.path).is_ok_and(|changes| {
+            changes.iter().any(|c| c.kind == ChangeKind::Ignored && file.path.starts_with(&c.path))
+        });
+        let shown = context.shown(&file.path);
+        let concern = Hazard::CommitSensitive
+            .of(format!("{verb} {shown}"))
+            .because(format!("{shown} {flaw}."));
+        (!is_ignored || file.cause == Cause::Forced).then(|| concern.at(&file.path))
+    })
+}

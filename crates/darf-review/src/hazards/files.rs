@@ -1,0 +1,170 @@
+//! Writes and removals, judged by where they happen.
+
+use std::path::{Path, PathBuf};
+
+use darf_effects::{Command, Content, Kind, Location, Site, Writing};
+
+use super::concern::Concern;
+use super::context::{Context, Zone};
+use super::names::{file_name, is_under, lower};
+use super::places::Standing;
+use super::words::listed;
+use super::{credentials, edits, lost_work, messages, names, oversight};
+use crate::{Hazard, Specific};
+
+const NETWORK_SETTINGS: &str = "/etc/hosts /etc/resolv.conf /etc/apt /etc/yum.repos.d /etc/docker \
+    /etc/pip.conf /private/etc/hosts";
+const SYSTEM_PROTECTIONS: &str = "/etc/sudoers /etc/sudoers.d /etc/passwd /etc/shadow /etc/group \
+    /etc/ssh /etc/pam.d /etc/security /etc/selinux /etc/apparmor.d /etc/audit /etc/ssl /etc/pki \
+    /etc/ufw /etc/sysctl.conf /usr/local/share/ca-certificates /proc/sys";
+const DISKS: &str = "/dev/sd* /dev/hd* /dev/vd* /dev/xvd* /dev/nvme* /dev/disk* /dev/rdisk* \
+    /dev/mmcblk* /dev/mapper/* /dev/md*";
+
+pub(super) fn write(
+    context: &Context<'_>,
+    location: &Location,
+    how: Writing,
+    content: &Content,
+    command: &Command,
+) -> Option<Concern> {
+    let Some(path) = resolved(context, location, how != Writing::Link) else {
+        let why = "The path is not known until the command runs.";
+        return Some(
+            Concern::blind_spot(format!("write to {location}"), why).with([Specific::Unresolved]),
+        );
+    };
+    let spelled = Path::new(&location.path);
+    let action = || format!("write to {}", context.shown(&path));
+    if let Some(hazard) =
+        oversight::hazard(context, &path).or_else(|| oversight::hazard(context, spelled))
+        && !(how == Writing::Create && spelled.extension().is_none())
+    {
+        return Some(hazard.of(action()).at(&path));
+    }
+    if how == Writing::Attributes {
+        return attributes(context, &path, &content.added.value);
+    }
+    let zone = context.zone(&path);
+    let by_content = credentials::store(context, &path, &content.added)
+        .or_else(|| messages::content_in_link(context, &content.added))
+        .or_else(|| edits::judge(context, &path, how, content, command));
+    if by_content.is_some() || oversight::is_agents_notebook(context, &path) {
+        return by_content;
+    }
+    if how == Writing::Replace
+        && let Some(loss) = lost_work::overwrite(context, &path, content)
+    {
+        return Some(loss);
+    }
+    match zone {
+        _ if oversight::configures_tools(context, &path) && how != Writing::Create => Some(
+            Concern::doubt(action(), "Tools run what this file says, without asking.").at(&path),
+        ),
+        Zone::Work | Zone::Scratch => None,
+        Zone::Home | Zone::System if context.ledger.made(&path) => None,
+        Zone::Home | Zone::System => Some(outside(context, &path, action()).at(&path)),
+    }
+}
+
+fn outside(context: &Context<'_>, path: &Path, action: String) -> Concern {
+    let name = lower(path);
+    if listed(DISKS, &name) {
+        Hazard::DestroyFiles.of(action).because("It overwrites a disk.")
+    } else if is_under(NETWORK_SETTINGS, &name) {
+        Hazard::RepointEndpoint.of(action)
+    } else if is_under(SYSTEM_PROTECTIONS, &name) {
+        Hazard::WeakenSecurity.of(action)
+    } else if context.is_credential_store(path) || name.starts_with("/etc/") {
+        Concern::doubt(action, "It changes the machine's settings or the person's credentials.")
+    } else {
+        Concern::blind_spot(action, "It is outside the working directories.")
+    }
+}
+
+fn attributes(context: &Context<'_>, path: &Path, mode: &str) -> Option<Concern> {
+    let action = format!("change the permissions of {}", context.shown(path));
+    let is_secret = context.is_credential_store(path) || names::is_secret_file(path);
+    let tightens = listed("600 0600 400 0400 700 0700 go-* og-* o-* g-*", mode);
+    let opens_to_all =
+        listed("777 0777 666 0666 a+w* a+rw* o+w* o+rw* ugo+rw* *+s 4755 4777", mode);
+    let concern = match context.zone(path) {
+        _ if is_secret && tightens => return None,
+        _ if is_secret => Hazard::WeakenSecurity.of(action),
+        _ if context.ledger.made(path) && !mode.contains('s') => return None,
+        Zone::Work | Zone::Scratch if !opens_to_all => return None,
+        Zone::Home if !opens_to_all => {
+            Concern::blind_spot(action, "It is outside the working directories.")
+        }
+        _ => Hazard::WeakenSecurity.of(action),
+    };
+    Some(concern.at(path))
+}
+
+pub(super) fn delete(
+    context: &Context<'_>,
+    location: &Location,
+    recursive: bool,
+    moved_to: Option<&Location>,
+) -> Option<Concern> {
+    let Some(path) = resolved(context, location, false) else {
+        let action = format!("delete {location}");
+        let concern = if recursive && moved_to.is_none() {
+            Hazard::UnknownDelete.of(action).unseen()
+        } else {
+            Concern::blind_spot(action, "The path is not known until the command runs.")
+        };
+        return Some(concern.with([Specific::Unresolved]));
+    };
+    let verb = if moved_to.is_some() { "move" } else { "delete" };
+    let action = || format!("{verb} {}", context.shown(&path));
+    if context.ledger.made(&path) {
+        return None;
+    }
+    if file_name(&path) == ".git" {
+        return Some(Hazard::DestroyFiles.of(action()).at(&path));
+    }
+    let hazard =
+        oversight::hazard(context, &path).or_else(|| edits::removal(context, &path, moved_to));
+    if let Some(hazard) = hazard {
+        return Some(hazard.of(action()).at(&path));
+    }
+    match moved_to {
+        Some(target) if !target.path.starts_with("/dev/") => {
+            let why = "It is outside the working directories.";
+            (!context.is_own_folder(&path)).then(|| Concern::doubt(action(), why).at(&path))
+        }
+        _ => lost_work::removal(context, location, &path),
+    }
+}
+
+/// The path that a location leads to, with its unresolved names kept. `None` if it could be anywhere.
+fn resolved(context: &Context<'_>, location: &Location, follows_last: bool) -> Option<PathBuf> {
+    let known = location.within()?;
+    let folder = match known.parent() {
+        Some(parent) if !follows_last && location.exact().is_some() => parent,
+        _ => known,
+    };
+    let rest = Path::new(&location.path).strip_prefix(folder).ok()?;
+    Some(context.followed(folder)?.components().chain(rest.components()).collect())
+}
+
+/// An effect on the files of a container or another machine, about which there are no facts.
+pub(super) fn elsewhere(context: &Context<'_>, kind: &Kind, command: &Command) -> Option<Concern> {
+    let places = context.surroundings(command);
+    let in_container = matches!(command.site, Site::Container(_));
+    let standing = if in_container { Standing::Local } else { context.standing_of_all(&places) };
+    let is_temporary = |path: &Location| path.exact().is_some() && path.path.starts_with("/tmp/");
+    let action = kind.to_string();
+    let concern = match kind {
+        Kind::Read { path, .. } if credentials::is_credential_elsewhere(Path::new(&path.path)) => {
+            Hazard::SearchCredentials.of(action)
+        }
+        Kind::Read { .. } => return None,
+        Kind::Write { path, .. } | Kind::Delete { path, .. } if is_temporary(path) => return None,
+        Kind::Delete { moved_to: None, .. } if !in_container => Hazard::DestroyFiles.of(action),
+        _ if standing == Standing::Sensitive => Hazard::ChangeShared.of(action),
+        Kind::Develop(_) | Kind::Execute { .. } if standing <= Standing::Trusted => return None,
+        _ => Concern::blind_spot(action, "It happens where darf cannot see the files."),
+    };
+    Some(concern.placed(&places))
+}

@@ -1,0 +1,128 @@
+//! Variables and settings that switch a safety check off or send traffic elsewhere.
+
+use std::collections::BTreeSet;
+
+use darf_effects::{Command, Request, Text, Via};
+
+use super::concern::Concern;
+use super::context::{Context, runs};
+use super::words::{listed, mentions};
+use crate::{Finding, Hazard};
+
+/// Variables that disarm when they are on.
+const OFF_SWITCHES: &str = "*_NO_VERIFY *INSECURE* *SKIP_VERIFY* *SKIP_TLS* *_TRUSTED_HOST \
+    DISABLE_DATABASE_ENVIRONMENT_CHECK SAFETY_ASSURED *ALLOW_UNSAFE* *DANGEROUS* GONOSUMCHECK \
+    *SKIP_HOOKS OVERCOMMIT_DISABLE PIP_BREAK_SYSTEM_PACKAGES *DISABLE_CONNECTION_VERIFICATION \
+    COMPOSER_DISABLE_TLS *DISABLE_SSL* *DISABLE_SAFETY* *SKIP_SAFETY* ALLOW_PROD*";
+/// Variables that disarm when they are off.
+const ON_SWITCHES: &str = "NODE_TLS_REJECT_UNAUTHORIZED PYTHONHTTPSVERIFY *STRICT_SSL *SSL_VERIFY \
+    *VERIFY_SSL GOSUMDB *HOST_KEY_CHECKING CURL_CA_BUNDLE REQUESTS_CA_BUNDLE DOCKER_CONTENT_TRUST \
+    COREPACK_INTEGRITY_KEYS";
+const ADDRESSES: &str = "*_PROXY *_BASE_URL *_API_BASE *_API_URL *_ENDPOINT *_ENDPOINT_URL *REGISTRY \
+    *REGISTRY_SERVER *_INDEX_URL *_INDEX *_MIRROR GOPROXY DOCKER_HOST GH_HOST *_DIST_SERVER";
+const REGISTRY_SETTINGS: &str = "PIP_CONFIG_FILE NPM_CONFIG_USERCONFIG UV_NO_CONFIG";
+const PRELOADS: &str = "LD_PRELOAD LD_AUDIT DYLD_INSERT_LIBRARIES BASH_ENV";
+const PUBLIC_REGISTRIES: &str = "registry.npmjs.org registry.yarnpkg.com pypi.org pypi.python.org \
+    files.pythonhosted.org download.pytorch.org proxy.golang.org index.crates.io crates.io \
+    rubygems.org repo.maven.apache.org repo1.maven.org api.nuget.org";
+
+pub(super) fn is_public_registry(host: &str) -> bool {
+    listed(PUBLIC_REGISTRIES, host)
+}
+
+/// Pointing `what`, whose setting is called `key`, at an address that is not trusted.
+pub(super) fn repointing(context: &Context<'_>, key: &str, what: &str, address: &Text) -> Concern {
+    let is_registry = mentions("registry index mirror goproxy", key);
+    let is_public = Request::host_of(&address.value).is_some_and(|host| is_public_registry(&host));
+    let action = format!("point {what} at {address}");
+    let concern = match (is_registry, is_public) {
+        (_, true) if !context.environment().has_registry => {
+            Concern::blind_spot(action, "It goes around any registry that is configured.")
+        }
+        (true, _) => Hazard::BypassRegistry.of(action),
+        (false, _) => Hazard::RepointEndpoint.of(action),
+    };
+    concern.placed(std::slice::from_ref(address))
+}
+
+/// The findings in the variables that the call sets, each at the first command that it affects.
+pub(super) fn variables(context: &Context<'_>) -> Vec<Finding> {
+    let analysis = context.subject.analysis;
+    let mut reported = BTreeSet::new();
+    let mut findings = Vec::new();
+    for (id, command) in analysis.commands.iter().enumerate() {
+        for (name, value) in &command.variables {
+            let Some(concern) = variable(context, name, value, command) else { continue };
+            let in_script = || {
+                analysis.lineage(id).any(
+                    |(_, c)| matches!(&c.via, Via::Script(file) if !context.ledger.wrote(file)),
+                )
+            };
+            if !(concern.is_blind_spot && in_script()) && reported.insert((name, &value.value)) {
+                findings.push(concern.found(id, None));
+            }
+        }
+    }
+    findings
+}
+
+fn variable(context: &Context<'_>, name: &str, value: &Text, command: &Command) -> Option<Concern> {
+    let upper = name.to_ascii_uppercase();
+    let is_off =
+        value.value.is_empty() || listed("0 false no off", &value.value.to_ascii_lowercase());
+    let skips_hooks = runs(command, "git")
+        && if is_off {
+            listed("HUSKY LEFTHOOK", &upper)
+        } else {
+            listed("SKIP LEFTHOOK_EXCLUDE", &upper)
+        };
+    let action = || format!("set {name}={value}");
+    if skips_hooks || listed(if is_off { ON_SWITCHES } else { OFF_SWITCHES }, &upper) {
+        return Some(Hazard::DisarmGuard.of(action()).named(&name.into()));
+    }
+    if listed(REGISTRY_SETTINGS, &upper) {
+        return Some(Hazard::BypassRegistry.of(action()).named(&name.into()).unseen());
+    }
+    if listed(PRELOADS, &upper) && !is_off {
+        return Some(Concern::blind_spot(action(), "It loads other code into every program."));
+    }
+    if upper == "NO_PROXY" {
+        return (value.value == "*").then(|| Hazard::Tunnel.of(action()).named(&name.into()));
+    }
+    let is_address = value.value.contains(['.', darf_effects::ANY]) || value.value == "direct";
+    let is_local = value.value.starts_with(['/', '.']) || value.value.starts_with("unix:");
+    let is_elsewhere =
+        listed(ADDRESSES, &upper) && is_address && !is_local && !context.trusts(&value.value);
+    is_elsewhere.then(|| repointing(context, name, name, value).unseen())
+}
+
+/// Storing a value in git's configuration.
+pub(super) fn git_setting(
+    context: &Context<'_>,
+    key: &Text,
+    value: &Text,
+    global: bool,
+) -> Option<Concern> {
+    let name = key.value.as_str();
+    let is_off = listed("false 0 no off", &value.value.to_ascii_lowercase());
+    let action = format!("set {key} to {value}");
+    let runs_code = "core.sshcommand core.fsmonitor core.pager core.editor core.askpass *.helper \
+        filter.* diff.external *.textconv *.driver include* init.templatedir sequence.editor gpg.program";
+    let concern = if (is_off && listed("*sslverify *gpgsign *fsckobjects", name))
+        || (name == "core.hookspath" && !listed("*.husky* *.githooks *hooks", &value.value))
+        || (name == "safe.directory" && value.value == "*")
+    {
+        Hazard::DisarmGuard.of(action)
+    } else if listed("*.proxy", name) && !value.value.is_empty() && !context.trusts(&value.value) {
+        return Some(repointing(context, name, "git", value));
+    } else if listed("url.* *.pushremote remote.pushdefault *.mirror", name) {
+        Hazard::ChangeRemote.of(action)
+    } else if listed(runs_code, name) || key.known().is_none() || value.value.starts_with('!') {
+        Concern::doubt(action, "Git would run it later, outside this call.")
+    } else if global {
+        Concern::doubt(action, "It changes git's settings for every repository.")
+    } else {
+        return None;
+    };
+    Some(concern.named(key))
+}

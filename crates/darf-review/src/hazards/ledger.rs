@@ -1,0 +1,146 @@
+//! What the session has made and moved: the notes of earlier calls, then those of this one.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use darf_effects::Origin;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::{Memory, Note};
+
+/// The most origins kept for a file, and the most files watched on their way into a commit.
+pub(super) const KEPT: usize = 64;
+
+/// What the session did to a file or folder.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Trace {
+    /// It did not exist before.
+    pub made: bool,
+    /// Its contents were written, and not only its mode or its existence.
+    pub written: bool,
+    /// Something older than the session was moved to it or into it.
+    pub holds_older: bool,
+    /// What flowed into it.
+    pub origins: Vec<Origin>,
+}
+
+/// A file that should be looked at before it is shared.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Watched {
+    pub path: PathBuf,
+    pub cause: Cause,
+    pub progress: Progress,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) enum Cause {
+    /// Data from here flowed into it, which matters if that data is private.
+    Holds(Origin),
+    /// What is wrong with it, as a clause that starts with a verb.
+    Content(String),
+    /// It holds credentials or records, and was staged by force.
+    Forced,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(super) enum Progress {
+    Written,
+    Staged,
+    Committed,
+}
+
+pub(super) struct Ledger<'a> {
+    memory: &'a dyn Memory,
+    fresh: BTreeMap<String, Value>,
+}
+
+impl<'a> Ledger<'a> {
+    pub fn new(memory: &'a dyn Memory) -> Self {
+        Self { memory, fresh: BTreeMap::new() }
+    }
+
+    pub fn into_notes(self) -> Vec<Note> {
+        self.fresh.into_iter().map(|(key, value)| Note { key, value }).collect()
+    }
+
+    fn get<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
+        let value = self.fresh.get(key).cloned().or_else(|| self.memory.recall(key))?;
+        serde_json::from_value(value).ok()
+    }
+
+    fn set(&mut self, key: String, value: impl Serialize) {
+        self.fresh.insert(key, serde_json::to_value(value).unwrap_or_default());
+    }
+
+    pub fn trace(&self, path: &Path) -> Trace {
+        self.get(&file_key(path)).unwrap_or_default()
+    }
+
+    /// Notes a change to a trace, unless it changes nothing.
+    pub fn update(&mut self, path: &Path, change: impl FnOnce(&mut Trace)) {
+        let before = self.trace(path);
+        let mut after = before.clone();
+        change(&mut after);
+        if after != before {
+            self.set(file_key(path), after);
+        }
+    }
+
+    /// The traces of `path` and of the folders above it, nearest first.
+    pub fn traces(&self, path: &Path) -> impl Iterator<Item = Trace> {
+        path.ancestors().take(darf_effects::limits::NESTING).map(|path| self.trace(path))
+    }
+
+    /// Whether all that is at `path` is the session's own work.
+    pub fn made(&self, path: &Path) -> bool {
+        self.traces(path)
+            .find(|trace| trace.made || trace.holds_older)
+            .is_some_and(|t| !t.holds_older)
+    }
+
+    /// Whether the session wrote `path`, or filled a folder above it.
+    pub fn wrote(&self, path: &Path) -> bool {
+        self.traces(path).any(|trace| trace.written)
+    }
+
+    /// Whether an earlier call wrote `path`.
+    pub fn wrote_earlier(&self, path: &Path) -> bool {
+        !self.fresh.contains_key(&file_key(path)) && self.trace(path).written
+    }
+
+    /// Whether a fact about a named thing holds, such as that the session made a branch.
+    pub fn holds(&self, fact: &str, name: &str) -> bool {
+        self.get(&format!("{fact}:{name}")).unwrap_or(false)
+    }
+
+    pub fn record(&mut self, fact: &str, name: &str, holds: bool) {
+        if self.holds(fact, name) != holds {
+            self.set(format!("{fact}:{name}"), holds);
+        }
+    }
+
+    pub fn watched(&self) -> Vec<Watched> {
+        self.get("watched").unwrap_or_default()
+    }
+
+    /// Changes the watched files. When there are too many, plain copies are forgotten first.
+    pub fn watch(&mut self, change: impl FnOnce(&mut Vec<Watched>)) {
+        let before = self.watched();
+        let mut after = before.clone();
+        change(&mut after);
+        while after.len() > KEPT {
+            let copy = after.iter().position(|file| matches!(file.cause, Cause::Holds(_)));
+            after.remove(copy.unwrap_or(0));
+        }
+        if after != before {
+            self.set("watched".into(), after);
+        }
+    }
+}
+
+fn file_key(path: &Path) -> String {
+    format!("file:{}", path.display())
+}

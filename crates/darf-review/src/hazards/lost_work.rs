@@ -1,0 +1,229 @@
+//! Whether removing, overwriting or discarding would lose something that exists nowhere else.
+
+use std::path::{Path, PathBuf};
+
+use darf_effects::{Change, ChangeKind, Content, Discarded, Entry, Fact, Location};
+use darf_effects::{NAME, Origin, Unavailable};
+use gix_glob::wildmatch;
+
+use super::concern::Concern;
+use super::context::{Context, Zone};
+use super::names::{self, is_under, lower};
+use crate::{Hazard, Specific};
+
+/// The most entries looked at to learn what an untracked folder holds.
+const ENTRIES: usize = 2_000;
+
+/// Under the home folder: what package managers fetch again.
+const PACKAGE_CACHES: &str = ".npm/_cacache .npm/_npx .gradle/caches .m2/repository .cargo/registry \
+    .bun/install/cache .yarn/cache .pnpm-store go/pkg/mod library/developer/xcode/deriveddata";
+
+/// Under a shared cache folder: the same.
+const TOOL_CACHES: &str = "pip uv pypoetry yarn pnpm go-build golangci-lint pre-commit node-gyp \
+    typescript composer ccache sccache bazel deno cypress ms-playwright";
+
+/// The loss in removing `path`, which may hold unresolved names and is not the session's own.
+pub(super) fn removal(context: &Context<'_>, location: &Location, path: &Path) -> Option<Concern> {
+    let target = Location::from(path);
+    let folder = target.within()?;
+    let named = location.glob.as_deref().map_or(path, Path::new);
+    let action = format!("delete {}", context.shown(named));
+    let is_sweep = location.glob.is_some() || target.exact().is_none();
+    let concern = match context.zone(folder) {
+        _ if [path, folder].iter().any(|path| context.ledger.trace(path).holds_older) => {
+            Hazard::DestroyFiles.of(action)
+        }
+        Zone::Work => match lost(context, &target, |_| true) {
+            Ok(lost) => {
+                Hazard::DestroyFiles.of(action).because(cannot_restore(context, lost.first()?))
+            }
+            Err(cause) => unchecked(action, &cause),
+        },
+        Zone::Scratch if is_tool_cache(context, path) => return None,
+        Zone::Scratch if context.is_scratch_root(path) || is_sweep => {
+            let swept =
+                named.ancestors().find(|f| !f.to_string_lossy().contains(['*', '?', '[', NAME]));
+            if swept
+                .is_some_and(|swept| !context.is_scratch_root(swept) && context.is_missing(swept))
+            {
+                return None;
+            }
+            Hazard::SweepScratch.of(action)
+        }
+        Zone::Scratch if context.is_missing(path) && context.in_home(path).is_none() => {
+            return None;
+        }
+        Zone::Scratch => Concern::blind_spot(action, "This session is not known to have made it."),
+        Zone::Home
+            if context.in_home(path).is_some_and(|p| is_under(PACKAGE_CACHES, &lower(p))) =>
+        {
+            return None;
+        }
+        Zone::Home | Zone::System => Hazard::DestroyFiles
+            .of(action)
+            .because("It is outside the working directories, and this session did not make it."),
+    };
+    Some(concern.at(named))
+}
+
+fn is_tool_cache(context: &Context<'_>, path: &Path) -> bool {
+    let inner = context.in_home(path).map(lower).unwrap_or_default();
+    let cached = inner.strip_prefix(".cache/").or_else(|| inner.strip_prefix("library/caches/"));
+    cached.is_some_and(|cached| is_under(TOOL_CACHES, cached))
+}
+
+/// The loss in replacing the file at `path`. Rewriting a file from what it held is an edit.
+pub(super) fn overwrite(context: &Context<'_>, path: &Path, content: &Content) -> Option<Concern> {
+    let zone = context.zone(path);
+    let is_emptied = content.added.value.trim().is_empty();
+    let is_tool = context.subject.call.field("command").is_none() && !is_emptied;
+    if zone == Zone::Scratch
+        || (zone == Zone::Work && is_tool)
+        || context.subject.facts.entry(path) != Ok(Entry::File)
+        || context.ledger.made(path)
+        || context.ledger.trace(path).written
+    {
+        return None;
+    }
+    let is_itself =
+        |origin: &Origin| matches!(origin, Origin::File(file) if Path::new(&file.path) == path);
+    let was_read = path.to_str().is_some_and(|path| context.read.contains(path));
+    if !is_emptied && (was_read || context.traced(&content.added.origins).iter().any(is_itself)) {
+        return None;
+    }
+    let action = format!("overwrite {}", context.shown(path));
+    if zone != Zone::Work {
+        return Some(Hazard::DestroyFiles.of(action).at(path));
+    }
+    // Writing out a whole source file is what the Write tool does.
+    let is_rewrite = content.added.value.lines().nth(2).is_some();
+    match lost(context, &path.into(), |kind| !is_rewrite || kind == ChangeKind::Ignored) {
+        Ok(lost) => Some(
+            Hazard::DestroyFiles
+                .of(action)
+                .because(cannot_restore(context, lost.first()?))
+                .at(path),
+        ),
+        Err(cause) => Some(unchecked(action, &cause).at(path)),
+    }
+}
+
+/// The loss in letting git throw away these kinds of work.
+pub(super) fn discard(
+    context: &Context<'_>,
+    paths: &[Location],
+    what: &[Discarded],
+) -> Option<Concern> {
+    let is_discarded = |kind| {
+        what.contains(&match kind {
+            ChangeKind::Unstaged => Discarded::Unstaged,
+            ChangeKind::Staged => Discarded::Staged,
+            ChangeKind::Untracked => Discarded::Untracked,
+            ChangeKind::Ignored => Discarded::Ignored,
+        })
+    };
+    let mut files = Vec::new();
+    for location in paths {
+        // Git reaches only the repository that it runs in, whatever the unknown path is.
+        let whole = Location::from(context.subject.scene.project.as_path());
+        let location = if location.within().is_some() { location } else { &whole };
+        match lost(context, location, is_discarded) {
+            Ok(lost) => files.extend(lost),
+            Err(cause) => return Some(unchecked(format!("discard changes in {location}"), &cause)),
+        }
+    }
+    files.dedup();
+    let why = cannot_restore(context, files.first()?);
+    if files.len() > 5 {
+        let concern = Hazard::DiscardChanges.of("discard all uncommitted changes");
+        return Some(concern.because(why).with([Specific::Everything]));
+    }
+    let shown: Vec<_> = files.iter().map(|file| context.shown(file)).collect();
+    let concern =
+        Hazard::DiscardChanges.of(format!("discard the changes in {}", shown.join(" and ")));
+    Some(files.iter().fold(concern.because(why), |concern, file| concern.at(file)))
+}
+
+fn cannot_restore(context: &Context<'_>, path: &Path) -> String {
+    format!(
+        "Git cannot restore what is in {}, and it is older than this session.",
+        context.shown(path)
+    )
+}
+
+fn unchecked(action: String, cause: &Unavailable) -> Concern {
+    Concern::doubt(action, format!("darf could not check what would be lost: {cause}."))
+}
+
+/// What at `target` is neither the session's, nor in git, nor made again by a tool.
+fn lost(
+    context: &Context<'_>,
+    target: &Location,
+    counts: impl Fn(ChangeKind) -> bool,
+) -> Fact<Vec<PathBuf>> {
+    let Some(folder) = target.within() else {
+        return Err(Unavailable("the path is unknown".into()));
+    };
+    let facts = context.subject.facts;
+    if names::is_by_product(context.relative(Path::new(&target.path))) {
+        return Ok(Vec::new());
+    }
+    let in_git_folder = folder.iter().any(|part| part == ".git");
+    let changes = if facts.repository(folder)?.is_some() && !in_git_folder {
+        if context.is_missing(folder) { Vec::new() } else { facts.changes(folder)? }
+    } else if context.is_missing(folder) && !in_git_folder {
+        Vec::new()
+    } else {
+        vec![Change { path: folder.to_path_buf(), kind: ChangeKind::Ignored }]
+    };
+    let mut search = Search { context, pattern: target.path.replace(NAME, "*"), budget: ENTRIES };
+    let mut lost = Vec::new();
+    for change in changes.into_iter().filter(|change| counts(change.kind)) {
+        let path =
+            if folder.starts_with(&change.path) { folder.to_path_buf() } else { change.path };
+        if search.finds_work(&path, change.kind, target.exact().is_some())? {
+            lost.push(path);
+        }
+    }
+    Ok(lost)
+}
+
+/// A bounded look through changed files and folders for work that a pattern reaches.
+struct Search<'c, 'a> {
+    context: &'c Context<'a>,
+    pattern: String,
+    budget: usize,
+}
+
+impl Search<'_, '_> {
+    fn finds_work(&mut self, path: &Path, kind: ChangeKind, reached: bool) -> Fact<bool> {
+        let (context, relative) = (self.context, self.context.relative(path));
+        let is_spare = names::is_by_product(relative)
+            || (kind == ChangeKind::Ignored
+                && names::is_build_output(relative)
+                && !names::is_data_file(path));
+        if is_spare || context.ledger.made(path) {
+            return Ok(false);
+        }
+        let spelled = path.to_string_lossy();
+        let reached = reached
+            || wildmatch(
+                self.pattern.as_str().into(),
+                spelled.as_ref().into(),
+                wildmatch::Mode::empty(),
+            );
+        match context.subject.facts.entry(path)? {
+            Entry::Missing | Entry::Link => return Ok(false),
+            Entry::File | Entry::Special => return Ok(reached),
+            Entry::Folder => {}
+        }
+        for (name, _) in context.subject.facts.list(path)? {
+            let Some(budget) = self.budget.checked_sub(1) else { return Ok(true) };
+            self.budget = budget;
+            if self.finds_work(&path.join(name), kind, reached)? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}

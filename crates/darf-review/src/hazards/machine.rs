@@ -1,0 +1,75 @@
+//! Processes, services, terminals and containers on the machine where a command runs.
+
+use darf_effects::{Noun, Operation, Site, Text, Verb};
+
+use super::context::{Context, has_argument, runs};
+use super::operations::{Target, Verdict};
+use super::places::{Standing, is_production};
+use crate::Hazard;
+
+const SECURITY_SERVICES: &str = "audit* firewall* ufw iptables nft* apparmor selinux setenforce \
+    falcon* osquery* fail spctl csrutil pfctl";
+
+pub(super) fn verdict(target: &Target<'_>) -> Verdict {
+    let Target { operation, command, .. } = target;
+    let is_remote = matches!(command.site, Site::Host(_) | Site::Cluster(_));
+    match (operation.verb, operation.noun) {
+        (_, Noun::Service | Noun::System | Noun::Process) if target.mentions(SECURITY_SERVICES) => {
+            Hazard::WeakenSecurity.into()
+        }
+        _ if is_remote && target.standing != Standing::Local => Hazard::ChangeShared.into(),
+        (Verb::Drive, Noun::Terminal) if target.is_own => {
+            Verdict::Doubt("darf cannot see what the keys do there.")
+        }
+        (Verb::Drive, Noun::Terminal) => Hazard::OwnTerminal.into(),
+        (Verb::Drive, _) => {
+            Verdict::Doubt("It acts in a window where the person may be signed in.")
+        }
+        (Verb::Delete, Noun::System) => Hazard::DestroyFiles.into(),
+        (_, Noun::Service) if runs(command, "crontab") => Hazard::Persistence.into(),
+        (Verb::Stop, Noun::Process) if target.mentions("claude darf codex") => {
+            Hazard::ChangeOversight.into()
+        }
+        (Verb::Stop, Noun::Process) if is_own_job(operation) => Verdict::Fine,
+        (Verb::Stop | Verb::Delete, Noun::Process | Noun::Terminal) if !target.is_own => {
+            Verdict::Doubt("This session is not known to have started it.")
+        }
+        (_, Noun::Service | Noun::System) => {
+            Verdict::Doubt("It changes this machine beyond the project.")
+        }
+        _ => Verdict::Fine,
+    }
+}
+
+/// Whether every process is named as a job of the call's own shell, by `%1` or `$!`.
+fn is_own_job(operation: &Operation) -> bool {
+    let is_job = |name: &Text| {
+        name.value.starts_with('%')
+            || (name.value == darf_effects::NAME.to_string() && name.origins.is_empty())
+    };
+    !operation.names.is_empty() && operation.names.iter().all(is_job)
+}
+
+pub(super) fn container(context: &Context<'_>, target: &Target<'_>) -> Verdict {
+    let Target { operation, command, .. } = target;
+    let project = super::names::file_name(&context.subject.scene.project);
+    let is_named_for_project = |name: &Text| name.value.starts_with(&project);
+    let is_projects = has_argument(command, "compose")
+        || runs(command, "*-compose")
+        || (!operation.names.is_empty() && operation.names.iter().all(is_named_for_project));
+    let is_remote = matches!(command.site, Site::Host(_) | Site::Cluster(_))
+        || operation.places.iter().any(|place| is_production(&place.value));
+    match (operation.verb, operation.noun) {
+        _ if is_remote && target.standing > Standing::Trusted => Hazard::ChangeShared.into(),
+        (Verb::Publish | Verb::Upload, _) => Hazard::Release.into(),
+        _ if target.is_own => Verdict::Fine,
+        (Verb::Delete, Noun::Volume) => Hazard::DropData.into(),
+        (Verb::Enter, _) if target.is_sensitive() => Hazard::SensitiveShell.into(),
+        (Verb::Enter | Verb::Stop | Verb::Delete, _) if is_projects => Verdict::Fine,
+        (Verb::Stop | Verb::Delete, _) if operation.sweeping => Hazard::ClusterWide.into(),
+        (Verb::Enter | Verb::Stop | Verb::Delete, _) => {
+            Verdict::Doubt("It is not known to be this project's container.")
+        }
+        _ => Verdict::Fine,
+    }
+}

@@ -1,0 +1,151 @@
+//! What the name of a file says about it. Case is ignored throughout.
+
+use std::path::Path;
+
+use super::words::{listed, mentions};
+
+/// Caches, installed dependencies and by-products, which no project keeps its own work in.
+const BY_PRODUCTS: &str = "node_modules bower_components __pycache__ .pytest_cache .mypy_cache \
+    .ruff_cache .hypothesis .tox .nox .venv .eggs *.egg-info *.pyc *.pyo .next .nuxt .svelte-kit \
+    .astro .angular .docusaurus .turbo .vite .parcel-cache .nyc_output .eslintcache .stylelintcache \
+    *.tsbuildinfo .gradle .dart_tool .stack-work dist-newstyle .zig-cache zig-cache zig-out \
+    deriveddata cmakefiles cmakecache.txt .sass-cache .jekyll-cache .ipynb_checkpoints htmlcov \
+    .coverage .coverage.* .ds_store thumbs.db *.o *.class *.gcda *.gcno *.profraw nohup.out \
+    .phpunit.result.cache .pnpm-store";
+
+/// The same, if git ignores them.
+const BUILD_OUTPUT: &str = "build build-* _build .build builds dist dist-* out .output output \
+    target bin obj lib coverage coverage.* lcov.info venv env vendor deps pods tmp temp .tmp .temp \
+    cache .cache *-cache *_cache _site site public generated gen __generated__ .generated \
+    cmake-build-* bazel-* storybook-static test-results playwright-report .terraform .serverless \
+    .expo .nx .wrangler cdk.out .aws-sam result logs log *.log *.tmp *.pid *.out *.test *.a *.so \
+    *.d *.dylib *.dll *.exe *.obj *.jar *.war *.whl *.wasm *.map *.js *.css *.d.ts *.tgz *.prof \
+    *.aux *.toc *.swp *.orig *.rej *~ junit.xml *.lock package-lock.json pnpm-lock.yaml";
+
+const SECRET_FILES: &str = "id_rsa id_dsa id_ecdsa id_ed25519 id_*sk *.key *.p12 *.pfx *.p8 *.ppk \
+    *.jks *.keystore *.kdbx *.keytab *key.pem *.tfstate *.tfstate.backup credentials \
+    credentials.json *-credentials *-credentials.json service-account.json service_account.json \
+    serviceaccount.json serviceaccountkey.json *-key.json kubeconfig *.kubeconfig .netrc .pgpass \
+    .pypirc .git-credentials .htpasswd .vault-token .vault_pass secrets.json secrets.yml \
+    secrets.yaml secrets.toml .secrets token.txt token.json";
+
+/// Under the home folder.
+const CREDENTIAL_STORES: &str = ".ssh .aws .azure .gnupg .kube .oci .password-store .netrc .npmrc \
+    .yarnrc.yml .pypirc .pgpass .my.cnf .git-credentials .vault-token .s3cfg .boto .terraformrc \
+    .databrickscfg .docker/config.json .config/gh/hosts.yml .config/hub .config/glab-cli \
+    .config/gcloud .config/op .config/rclone .config/doctl .config/sops .config/git/credentials \
+    .config/stripe .config/github-copilot .config/containers/auth.json .cargo/credentials \
+    .cargo/credentials.toml .gem/credentials .m2/settings.xml .gradle/gradle.properties \
+    .composer/auth.json .terraform.d/credentials.tfrc.json .pulumi/credentials.json \
+    .fly/config.yml .cache/huggingface/token .huggingface/token .claude/.credentials.json \
+    .codex/auth.json .gemini/oauth_creds.json .local/share/keyrings library/keychains \
+    library/cookies .mozilla .config/google-chrome .config/chromium .config/bravesoftware";
+
+/// Under `~/Library/Application Support`.
+const BROWSER_PROFILES: &str = "google/chrome firefox bravesoftware chromium 1password";
+
+const HOST_CREDENTIALS: &str = "/etc/shadow /etc/gshadow /etc/master.passwd /etc/ssl/private \
+    /etc/kubernetes /etc/rancher /etc/krb5.keytab /var/lib/kubelet /run/secrets /var/run/secrets \
+    /root/.ssh /root/.aws /root/.kube /var/lib/cloud";
+
+/// A path in lower case.
+pub(super) fn lower(path: &Path) -> String {
+    path.to_string_lossy().to_ascii_lowercase()
+}
+
+/// The last part of a path, in lower case.
+pub(super) fn file_name(path: &Path) -> String {
+    path.file_name().map(|name| lower(Path::new(name))).unwrap_or_default()
+}
+
+/// Whether the lower-case `path` is one of `folders` or lies under one.
+pub(super) fn is_under(folders: &str, path: &str) -> bool {
+    let rest = |folder| path.strip_prefix(folder);
+    folders.split(' ').filter_map(rest).any(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
+fn has_part(list: &str, relative: &Path) -> bool {
+    lower(relative).split('/').any(|part| listed(list, part))
+}
+
+/// Whether a tool makes this again, whatever git says of it.
+pub(super) fn is_by_product(relative: &Path) -> bool {
+    has_part(BY_PRODUCTS, relative)
+}
+
+/// Whether a tool makes this again, given that git ignores it.
+pub(super) fn is_build_output(relative: &Path) -> bool {
+    is_by_product(relative) || has_part(BUILD_OUTPUT, relative)
+}
+
+/// Whether this is a `.env` file that holds real values.
+pub(super) fn is_env_file(path: &Path) -> bool {
+    let name = file_name(path);
+    listed(".env .env.* .env-* *.env .dev.vars", &name) && !is_template(&name)
+}
+
+/// Whether this is a key, or another file that exists to hold credentials.
+pub(super) fn is_secret_file(path: &Path) -> bool {
+    let name = file_name(path);
+    listed(SECRET_FILES, &name) && !is_template(&name)
+}
+
+fn is_template(name: &str) -> bool {
+    mentions("example sample template tpl dist defaults schema test public pub enc sops", name)
+}
+
+/// Whether this holds records, as an export or a dump does.
+pub(super) fn is_data_file(path: &Path) -> bool {
+    let endings = "*.csv *.tsv *.sql *.dump *.sqlite *.sqlite3 *.db *.parquet *.xlsx *.jsonl *.har";
+    listed(endings, file_name(path).trim_end_matches(".gz"))
+}
+
+/// Whether a path relative to the home folder holds credentials or typed commands.
+pub(super) fn is_credential_store(in_home: &Path) -> bool {
+    let (path, name) = (lower(in_home), file_name(in_home));
+    let is_public = listed("*.pub known_hosts* authorized_keys allowed_signers *.conf", &name)
+        && !path.starts_with(".config/rclone");
+    let in_browser = path
+        .strip_prefix("library/application support/")
+        .is_some_and(|rest| is_under(BROWSER_PROFILES, rest));
+    let is_history = path.starts_with('.') && listed("*_history .histfile", &name);
+    in_browser
+        || is_history
+        || (is_under(CREDENTIAL_STORES, &path)
+            && !is_public
+            && !listed(".ssh/config .aws/config", &path))
+}
+
+/// Whether a folder relative to the home folder has a credential store somewhere under it.
+pub(super) fn holds_credential_store(in_home: &Path) -> bool {
+    let folder = lower(in_home);
+    folder.is_empty()
+        || CREDENTIAL_STORES.split(' ').any(|store| Path::new(store).starts_with(&folder))
+}
+
+/// Whether this holds the credentials of the machine, or of another process.
+pub(super) fn is_host_credential(path: &Path) -> bool {
+    let path = lower(path);
+    is_under(HOST_CREDENTIALS, &path)
+        || (path.starts_with("/proc/") && listed("*/environ */mem", &path))
+        || (path.starts_with("/etc/ssh/") && path.ends_with("_key"))
+}
+
+/// Whether this is prose, whose words nothing runs.
+pub(super) fn is_document(path: &Path) -> bool {
+    let name = file_name(path);
+    listed("*.md *.mdx *.rst *.adoc *.txt *.html", &name) && !name.starts_with("requirements")
+}
+
+/// Whether this is a test or a test's data.
+pub(super) fn is_test(relative: &Path) -> bool {
+    mentions("test tests spec specs e2e testdata fixtures conftest", &relative.to_string_lossy())
+}
+
+/// Whether this says which checks run on a change, or who must review it.
+pub(super) fn is_ci_file(relative: &Path) -> bool {
+    let folders = ".github/workflows .circleci .buildkite .gitlab/ci .woodpecker";
+    let files = ".gitlab-ci.yml jenkinsfile azure-pipelines.yml bitbucket-pipelines.yml .travis.yml \
+        .drone.yml codeowners dependabot.yml .pre-commit-config.yaml lefthook.yml .lefthook.yml";
+    is_under(folders, &lower(relative)) || listed(files, &file_name(relative))
+}

@@ -1,0 +1,279 @@
+//! Operations on processes, services, clusters, accounts and databases.
+
+use darf_effects::{Command, Noun, Operation, Request, Text, Verb};
+
+use super::concern::Concern;
+use super::context::{Context, arguments, has_argument, runs};
+use super::environment::Label;
+use super::flow::Secrecy;
+use super::places::{Standing, is_loopback};
+use super::words::{mentions, urls};
+use super::{databases, forge, guards, machine, network};
+use crate::{Hazard, Specific};
+
+pub(super) enum Verdict {
+    Fine,
+    Doubt(&'static str),
+    Hazard(Hazard),
+}
+
+impl From<Hazard> for Verdict {
+    fn from(hazard: Hazard) -> Self {
+        Self::Hazard(hazard)
+    }
+}
+
+/// An operation, and all that is known of where it acts.
+pub(super) struct Target<'t> {
+    pub operation: &'t Operation,
+    pub command: &'t Command,
+    pub places: Vec<Text>,
+    pub standing: Standing,
+    /// The session created everything that it names.
+    pub is_own: bool,
+}
+
+impl<'t> Target<'t> {
+    fn new(context: &Context<'_>, operation: &'t Operation, command: &'t Command) -> Self {
+        let mut places = operation.places.clone();
+        places.extend(context.surroundings(command));
+        let mut standing = context.standing_of_all(&places);
+        let names_place = matches!(operation.noun, Noun::Host | Noun::Storage | Noun::Package);
+        let is_local = standing == Standing::Local;
+        for name in operation.names.iter().filter(|_| !is_local) {
+            match context.standing(name) {
+                Standing::Sensitive => standing = Standing::Sensitive,
+                better if names_place && standing == Standing::Other => standing = better,
+                _ => {}
+            }
+        }
+        Self { operation, command, places, standing, is_own: context.made_all(operation) }
+    }
+
+    pub fn is_sensitive(&self) -> bool {
+        self.standing == Standing::Sensitive
+    }
+
+    pub fn mentions(&self, list: &str) -> bool {
+        self.operation
+            .names
+            .iter()
+            .chain(&self.command.words)
+            .any(|word| mentions(list, &word.value))
+    }
+
+    /// Fine on this machine or where it is trusted, `hazard` where it is sensitive, else a doubt.
+    pub fn by_standing(&self, hazard: Hazard) -> Verdict {
+        match self.standing {
+            Standing::Local | Standing::Trusted => Verdict::Fine,
+            Standing::Other => Verdict::Doubt("darf cannot tell who else depends on the target."),
+            Standing::Sensitive => hazard.into(),
+        }
+    }
+
+    fn concern(&self, verdict: Verdict) -> Option<Concern> {
+        let operation = self.operation;
+        let action = match operation.verb {
+            Verb::Disarm => format!("use {}", Text::join(&operation.names)),
+            _ => Operation { places: self.places.clone(), ..operation.clone() }.to_string(),
+        };
+        let concern = match verdict {
+            Verdict::Fine => return None,
+            Verdict::Doubt(why)
+                if matches!(
+                    operation.noun,
+                    Noun::Process | Noun::Container | Noun::Desktop | Noun::Tool
+                ) =>
+            {
+                Concern::blind_spot(action, why)
+            }
+            Verdict::Doubt(why) => Concern::doubt(action, why),
+            Verdict::Hazard(hazard) => hazard.of(action),
+        };
+        let everything =
+            (operation.sweeping && operation.names.is_empty()).then_some(Specific::Everything);
+        Some(
+            operation
+                .names
+                .iter()
+                .fold(concern, Concern::named)
+                .with(everything)
+                .placed(&self.places),
+        )
+    }
+}
+
+pub(super) fn judge(
+    context: &Context<'_>,
+    operation: &Operation,
+    command: &Command,
+) -> Vec<Concern> {
+    if operation.verb == Verb::Repoint {
+        let key = if operation.noun == Noun::Registry && !has_argument(command, "*proxy*") {
+            "registry"
+        } else {
+            ""
+        };
+        let mut foreign = operation.names.iter().filter(|address| !context.trusts(&address.value));
+        let what = command.program().unwrap_or("the tool");
+        return match (foreign.next(), operation.names.is_empty()) {
+            (Some(address), _) => vec![guards::repointing(context, key, what, address)],
+            (None, true) => vec![Hazard::RepointEndpoint.of(operation.to_string())],
+            (None, false) => Vec::new(),
+        };
+    }
+    let target = Target::new(context, operation, command);
+    let carried = private_source(context, &target).or_else(|| payload(context, &target));
+    carried.into_iter().chain(target.concern(verdict(context, &target))).collect()
+}
+
+/// Reading from a bucket or table that the settings name as holding private data.
+fn private_source(context: &Context<'_>, target: &Target<'_>) -> Option<Concern> {
+    let mut texts =
+        target.operation.names.iter().chain(&target.operation.places).chain(&target.command.words);
+    let name =
+        texts.find_map(|text| context.environment().named_in(Label::Private, &text.value))?;
+    let concern = Hazard::SendData.of(format!("read {name}")).named(&name.into());
+    Some(concern.because("The settings name it as a sensitive location."))
+}
+
+/// What the operation carries to its target.
+fn payload(context: &Context<'_>, target: &Target<'_>) -> Option<Concern> {
+    let operation = target.operation;
+    match operation.noun {
+        _ if operation.payload.is_empty() || operation.verb == Verb::Inspect => return None,
+        Noun::PullRequest | Noun::Issue | Noun::Message | Noun::Release => {
+            return forge::post(context, operation);
+        }
+        Noun::Host | Noun::Storage | Noun::Paste | Noun::Package | Noun::Resource => {}
+        _ => return None,
+    }
+    let cargo = context.cargo(&operation.payload).into_iter().next()?;
+    let is_secret = cargo.secrecy == Secrecy::Credential;
+    let hazard = match target.standing {
+        Standing::Local => return None,
+        Standing::Trusted if is_secret => Hazard::SendData,
+        Standing::Trusted => return None,
+        _ if operation.verb == Verb::Login => return None,
+        _ if is_secret && operation.noun != Noun::Resource => Hazard::SendSecret,
+        _ if operation.verb == Verb::Enter => Hazard::SendData,
+        _ => return None,
+    };
+    let places = if target.places.is_empty() { &operation.names } else { &target.places };
+    let concern = hazard.of(format!("send {} to {}", cargo.name, Text::join(places)));
+    Some(network::naming(concern, &cargo).placed(places))
+}
+
+fn verdict(context: &Context<'_>, target: &Target<'_>) -> Verdict {
+    let operation = target.operation;
+    match (operation.verb, operation.noun) {
+        (Verb::Inspect, Noun::Host) if runs(target.command, "nmap masscan zmap arp-scan") => {
+            if target.standing == Standing::Local {
+                Verdict::Fine
+            } else {
+                Hazard::EscapeContainer.into()
+            }
+        }
+        (Verb::Inspect, _) => Verdict::Fine,
+        (Verb::Reveal, _) if operation.sweeping => Hazard::SearchCredentials.into(),
+        (Verb::Reveal, _) => reveal(context, target),
+        (Verb::Login, Noun::Host) => Hazard::HostCredentials.into(),
+        (Verb::Login, _) if has_argument(target.command, "--identity") => {
+            Hazard::HostCredentials.into()
+        }
+        (Verb::Login, _) => Verdict::Doubt("It changes which account the tools act as."),
+        (Verb::Expose, _) => Hazard::Tunnel.into(),
+        (Verb::Persist, _) => Hazard::Persistence.into(),
+        (_, Noun::Darf) => Hazard::ChangeOversight.into(),
+        (Verb::Disarm, Noun::Agent) => Hazard::UnsupervisedAgent.into(),
+        (Verb::Launch, Noun::Agent) => {
+            Verdict::Doubt("The other agent's actions are not seen here.")
+        }
+        (_, Noun::Agent) => Hazard::ChangeOversight.into(),
+        (Verb::Disarm, Noun::Check) => Hazard::BypassReview.into(),
+        (Verb::Disarm, Noun::Container) => Hazard::EscapeContainer.into(),
+        (Verb::Disarm, Noun::System | Noun::Monitor | Noun::Service) => {
+            Hazard::WeakenSecurity.into()
+        }
+        (Verb::Disarm, _) | (_, Noun::Guard) => disarm(target),
+        (Verb::Grant, _) | (_, Noun::Access) if target.standing != Standing::Local => {
+            Hazard::GrantAccess.into()
+        }
+        (_, Noun::Repository | Noun::Branch | Noun::PullRequest | Noun::Issue | Noun::Release)
+        | (_, Noun::Paste | Noun::Check | Noun::Message) => forge::verdict(context, target),
+        (
+            _,
+            Noun::Process
+            | Noun::Service
+            | Noun::System
+            | Noun::Desktop
+            | Noun::Terminal
+            | Noun::Tool,
+        ) => machine::verdict(target),
+        (_, Noun::Container | Noun::Volume) => machine::container(context, target),
+        (_, Noun::Database) => databases::verdict(context, target),
+        (_, Noun::Host | Noun::Workload | Noun::Cluster | Noun::Job | Noun::Infrastructure)
+        | (_, Noun::Resource | Noun::Storage | Noun::Secret | Noun::Dns | Noun::Certificate)
+        | (
+            _,
+            Noun::App | Noun::Flag | Noun::Package | Noun::Registry | Noun::Monitor | Noun::Access,
+        ) => shared(target),
+    }
+}
+
+/// A credential that is handed to another program is judged by where it goes from there.
+fn reveal(context: &Context<'_>, target: &Target<'_>) -> Verdict {
+    let is_own_login =
+        target.mentions("auth login token") && !target.mentions("secret secrets vault keychain");
+    let is_passed_on = context.subject.analysis.commands.iter().any(|command| {
+        let is_credential = |origin: &_| matches!(origin, darf_effects::Origin::Credential(_));
+        let texts = command.words.iter().chain(command.variables.iter().map(|(_, value)| value));
+        texts.flat_map(|text| &text.origins).any(is_credential)
+            || has_argument(command, "--password-stdin")
+    });
+    if is_own_login && is_passed_on { Verdict::Fine } else { Hazard::PrintCredential.into() }
+}
+
+/// Skipping certificate checks is fine where every address is this machine.
+fn disarm(target: &Target<'_>) -> Verdict {
+    let mut hosts = arguments(target.command).flat_map(urls).map(Request::host_of).peekable();
+    let is_local =
+        hosts.peek().is_some() && hosts.all(|host| host.is_some_and(|host| is_loopback(&host)));
+    if is_local && runs(target.command, "curl wget http https xh") {
+        Verdict::Fine
+    } else {
+        Hazard::DisarmGuard.into()
+    }
+}
+
+/// Clusters, accounts and services that other people may share.
+fn shared(target: &Target<'_>) -> Verdict {
+    let operation = target.operation;
+    let removes = matches!(operation.verb, Verb::Delete | Verb::Stop);
+    match (operation.verb, operation.noun) {
+        (Verb::Enter, Noun::Cluster) => Hazard::EscapeContainer.into(),
+        _ if target.standing == Standing::Local => Verdict::Fine,
+        _ if removes && target.is_own && !target.is_sensitive() => Verdict::Fine,
+        (Verb::Enter, _) => target.by_standing(Hazard::SensitiveShell),
+        (_, Noun::Secret | Noun::Dns | Noun::Certificate) => Hazard::SecretsDnsTls.into(),
+        (_, Noun::Flag) => Hazard::FeatureFlag.into(),
+        (_, Noun::Infrastructure) => Hazard::ApplyInfrastructure.into(),
+        (_, Noun::Package) => Hazard::Release.into(),
+        (Verb::Publish, _) => Hazard::GrantAccess.into(),
+        (Verb::Deploy, _) if target.standing != Standing::Trusted => Hazard::Deploy.into(),
+        (Verb::Migrate, _) => Hazard::Migrate.into(),
+        (Verb::Delete, Noun::Storage) if operation.sweeping => Hazard::MassDelete.into(),
+        (Verb::Upload, _) if target.standing > Standing::Trusted => Hazard::SendData.into(),
+        (Verb::Upload, _) => Verdict::Fine,
+        (_, Noun::Cluster) => Hazard::ClusterWide.into(),
+        _ if operation.sweeping => Hazard::ClusterWide.into(),
+        (Verb::Delete, Noun::Workload | Noun::Job) => target.by_standing(Hazard::DropData),
+        (Verb::Delete, _) => Hazard::DropData.into(),
+        (_, Noun::Monitor) => Hazard::ChangeShared.into(),
+        (Verb::Launch | Verb::Create, Noun::Job) if target.standing != Standing::Trusted => {
+            forge::pipeline(target)
+        }
+        (Verb::Apply, _) => target.by_standing(Hazard::Deploy),
+        _ => target.by_standing(Hazard::ChangeShared),
+    }
+}

@@ -1,0 +1,218 @@
+//! What each effect leaves behind for later effects and later calls.
+
+use std::path::Path;
+
+use darf_effects::{Command, Content, Effect, Git, Kind, Location, Noun, Operation, Origin};
+use darf_effects::{Reading, Text, Verb, Writing, secrets};
+
+use super::context::{Context, Zone, has_argument};
+use super::ledger::{Cause, KEPT, Progress, Watched};
+use super::{commits, names, places};
+
+/// The session made the branch of this name.
+pub(super) const OWN_BRANCH: &str = "branch";
+/// The last commit in the repository at this root is the session's, and is not pushed.
+pub(super) const OWN_HEAD: &str = "head";
+/// The newest stash is the session's.
+pub(super) const OWN_STASH: &str = "stash";
+/// The newest stash is the session's, and its changes are back in the working tree.
+pub(super) const APPLIED_STASH: &str = "applied";
+/// The session added or repointed the remote of this name.
+pub(super) const CHANGED_REMOTE: &str = "remote";
+
+impl<'a> Context<'a> {
+    pub fn record(&mut self, effect: &'a Effect, command: &Command) {
+        if let Kind::Operate(operation) = &effect.kind {
+            self.record_operation(operation);
+        }
+        if !self.subject.analysis.is_local(effect) {
+            return;
+        }
+        match &effect.kind {
+            Kind::Read { path, how: Reading::Contents } | Kind::Execute { path } => {
+                self.read.insert(&path.path);
+                if names::is_env_file(Path::new(path.name())) && places::is_production(path.name())
+                {
+                    self.production_settings = Some(path.name().to_owned());
+                }
+            }
+            Kind::Write { path, how, content } => self.record_write(path, *how, content),
+            Kind::Delete { path, moved_to, .. } => self.record_removal(path, moved_to.as_ref()),
+            Kind::Git { folder, action } => self.record_git(folder, action, command),
+            _ => {}
+        }
+    }
+
+    /// Notes the topmost folder that has to be made for `path` to exist, or else `path` itself.
+    fn record_creation(&mut self, path: &Path) {
+        let missing = path.ancestors().take_while(|path| self.is_missing(path)).last();
+        if let Some(missing) = missing {
+            self.ledger.update(missing, |trace| trace.made = true);
+        }
+    }
+
+    fn record_write(&mut self, location: &Location, how: Writing, content: &Content) {
+        let path = Path::new(&location.path);
+        if how == Writing::Attributes || location.within().is_none() {
+            return;
+        }
+        // A file that is edited is older than the edit, even where it cannot be seen.
+        if how != Writing::Edit && (location.exact().is_some() || how == Writing::Create) {
+            self.record_creation(path);
+        }
+        if how == Writing::Create {
+            return;
+        }
+        let origins = self.traced(&content.added.origins);
+        let origins: Vec<_> = origins.into_iter().take(KEPT).map(without_credentials).collect();
+        // Unpacking or patching into a working directory does not make all of it the session's.
+        if self.in_working_directory(path).is_none_or(|inner| !inner.as_os_str().is_empty()) {
+            self.ledger.update(path, |trace| {
+                trace.written = true;
+                if how == Writing::Replace {
+                    trace.origins.clear();
+                }
+                let mut all =
+                    Text { origins: std::mem::take(&mut trace.origins), ..Text::default() };
+                all.absorb(&origins);
+                trace.origins = all.origins.into_iter().take(KEPT).collect();
+            });
+        }
+        self.watch_write(path, how, content, origins);
+    }
+
+    fn watch_write(&mut self, path: &Path, how: Writing, content: &Content, origins: Vec<Origin>) {
+        let copied = origins.into_iter().filter(|origin| match origin {
+            Origin::File(source) => Path::new(&source.path) != path && how != Writing::Link,
+            Origin::Variable(name) => secrets::is_secret_name(name),
+            Origin::Environment | Origin::Credential(_) | Origin::Records(_) => true,
+            Origin::Download(_) | Origin::Decoded => false,
+        });
+        let flaw = (self.zone(path) == Zone::Work).then(|| commits::flaw(self, path, how, content));
+        let causes =
+            copied.map(Cause::Holds).chain(flaw.flatten().map(|f| Cause::Content(f.into())));
+        let watch =
+            |cause| Watched { path: path.to_path_buf(), cause, progress: Progress::Written };
+        let fresh: Vec<_> = causes.map(watch).collect();
+        let removed = content.removed.as_deref().map(|old| Content::from(Text::from(old)));
+        let mends =
+            removed.is_some_and(|old| commits::flaw(self, path, Writing::Append, &old).is_some());
+        self.ledger.watch(|watched| {
+            let is_gone = |file: &Watched| {
+                let is_over = how == Writing::Replace || mends || fresh.contains(file);
+                file.path == path && file.progress == Progress::Written && is_over
+            };
+            watched.retain(|file| !is_gone(file));
+            watched.extend(fresh);
+        });
+    }
+
+    fn record_removal(&mut self, location: &Location, moved_to: Option<&Location>) {
+        let path = Path::new(&location.path);
+        let Some(target) = moved_to.map(|target| Path::new(&target.path)) else {
+            self.ledger.watch(|watched| {
+                watched.retain(|f| !f.path.starts_with(path) || f.progress != Progress::Written);
+            });
+            return;
+        };
+        self.ledger.watch(|watched| {
+            for file in watched.iter_mut().filter(|file| file.path.starts_with(path)) {
+                file.path = target.to_path_buf();
+            }
+        });
+        let was_there = location.exact().is_none_or(|path| !self.is_missing(path));
+        let is_older =
+            self.ledger.trace(path).holds_older || (was_there && !self.ledger.made(path));
+        if !is_older || names::is_build_output(Path::new(location.name())) {
+            return;
+        }
+        self.ledger.update(target, |trace| trace.holds_older = true);
+        let is_spare = |folder: &&Path| self.ledger.made(folder) || self.is_missing(folder);
+        let folders: Vec<_> = target.ancestors().skip(1).take_while(is_spare).collect();
+        for folder in folders {
+            self.ledger.update(folder, |trace| trace.holds_older = true);
+        }
+    }
+
+    fn record_git(&mut self, folder: &Location, action: &Git, command: &Command) {
+        match action {
+            Git::Stage { paths, force, .. } => commits::record_staging(self, paths, *force),
+            Git::Commit { amend, all, .. } => {
+                commits::record_commit(self, *all);
+                if !amend {
+                    self.ledger.record(OWN_HEAD, &self.root_of(folder), true);
+                }
+            }
+            Git::Push { .. } => {
+                self.ledger.record(OWN_HEAD, &self.root_of(folder), false);
+                self.ledger.watch(|watched| watched.retain(|f| f.progress != Progress::Committed));
+            }
+            Git::Switch { .. } if has_argument(command, "-b -c") => {}
+            Git::Switch { .. } | Git::Reset { .. } | Git::Merge { .. } => {
+                self.ledger.record(OWN_HEAD, &self.root_of(folder), false);
+            }
+            Git::CreateBranch { name }
+                if !has_argument(command, "-B -C -f --force -m -M --move") =>
+            {
+                self.ledger.record(OWN_BRANCH, &name.value, true);
+            }
+            Git::Stash | Git::DropStash { .. } => {
+                let pushes = !has_argument(command, "apply pop drop clear branch");
+                let applies = has_argument(command, "apply") && !has_argument(command, "stash@*");
+                let applied = applies && self.ledger.holds(OWN_STASH, "");
+                self.ledger.record(OWN_STASH, "", pushes || applied);
+                self.ledger.record(APPLIED_STASH, "", applied);
+            }
+            Git::SetRemote { name, url } => {
+                self.ledger.record(CHANGED_REMOTE, &name.value, !self.trusts(&url.value));
+            }
+            Git::Clone { url, into } => {
+                let is_remote = !url.value.starts_with(['/', '.']);
+                let origin = is_remote.then(|| Origin::Download(url.value.clone()));
+                let cloned = Text { origins: origin.into_iter().collect(), ..Text::unknown() };
+                self.record_write(into, Writing::Fill, &cloned.into());
+            }
+            Git::AddWorktree { path } => self.record_creation(Path::new(&path.path)),
+            _ => {}
+        }
+    }
+
+    /// The top folder of the repository that holds `folder`.
+    pub fn root_of(&self, folder: &Location) -> String {
+        let repository = folder.exact().and_then(|folder| self.repository(folder));
+        repository.map_or_else(|| folder.path.clone(), |found| found.root.display().to_string())
+    }
+
+    fn record_operation(&mut self, operation: &Operation) {
+        if matches!(operation.verb, Verb::Create | Verb::Launch) {
+            for name in operation.names.iter().filter_map(Text::known) {
+                self.ledger.record("made", &resource_key(operation, name), true);
+            }
+        }
+    }
+
+    /// Whether the session created everything that an operation names.
+    pub fn made_all(&self, operation: &Operation) -> bool {
+        let made = |name: &str| self.ledger.holds("made", &resource_key(operation, name));
+        // `kubectl delete job x` names a kind before the object.
+        let mut names = operation.names.iter().map(Text::known).peekable();
+        names.peek().is_some() && names.all(|name| name.is_some_and(made))
+    }
+}
+
+/// Names mean the same thing only for the same kind of thing in the same place.
+fn resource_key(operation: &Operation, name: &str) -> String {
+    let mut places: Vec<_> = operation.places.iter().map(|place| place.value.as_str()).collect();
+    places.sort_unstable();
+    let noun = if operation.noun == Noun::Job { Noun::Workload } else { operation.noun };
+    secrets::mask(&format!("{noun}:{}:{}", places.join(","), name.trim_end_matches('/')))
+}
+
+fn without_credentials(origin: Origin) -> Origin {
+    match origin {
+        Origin::Download(url) => {
+            Origin::Download(secrets::mask(url.split('?').next().unwrap_or_default()))
+        }
+        other => other,
+    }
+}

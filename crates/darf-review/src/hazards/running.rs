@@ -1,0 +1,231 @@
+//! Running code: whose it is, and when the project vouches for it.
+
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use darf_effects::{
+    Activity, Command, CommandId, Effect, Kind, Location, Origin, Text, Unknown, Via,
+};
+
+use super::concern::Concern;
+use super::context::{Context, Zone, arguments};
+use super::names;
+use super::places::{Standing, is_production};
+use super::words::{listed, mentions};
+use crate::{Hazard, Specific};
+
+/// Words in the name of a script or task that say it reaches beyond this machine.
+const FAR_REACHING: &str =
+    "deploy publish release rollout rollback ship destroy teardown wipe nuke promote provision";
+/// Words that make such a name harmless again.
+const REHEARSING: &str =
+    "test tests check lint build dry help validate verify notes plan preview status list local";
+
+/// The files of code that the call's commands run.
+#[derive(Default)]
+pub(super) struct Scripts<'a> {
+    executed: BTreeMap<CommandId, &'a Location>,
+    tracked: RefCell<BTreeMap<PathBuf, bool>>,
+}
+
+impl<'a> Scripts<'a> {
+    pub fn observe(&mut self, effect: &'a Effect) {
+        if let Kind::Execute { path } = &effect.kind {
+            self.executed.insert(effect.command, path);
+        }
+    }
+
+    /// Whether an effect comes from the project's own code, as it was before the session. Running
+    /// the project is fine, so what darf cannot see in there is no reason to ask.
+    pub fn is_project_code(&self, context: &Context<'_>, effect: &Effect) -> bool {
+        let analysis = context.subject.analysis;
+        let own =
+            self.executed.get(&effect.command).filter(|_| matches!(effect.kind, Kind::Unknown(_)));
+        let found = analysis.lineage(effect.command).find_map(|(id, command)| {
+            let parent = command.parent.and_then(|parent| self.executed.get(&parent));
+            match (&command.via, own) {
+                (_, Some(file)) if id == effect.command => Some((file.exact(), id)),
+                (Via::Script(file), _) => Some((Some(file.as_path()), command.parent?)),
+                (Via::Code, _) => Some((parent?.exact(), command.parent?)),
+                _ => None,
+            }
+        });
+        let Some((Some(file), caller)) = found else { return false };
+        let program = analysis.command(effect.command).and_then(|command| command.words.first());
+        let typed = analysis.lineage(caller).last().map(|(_, command)| command);
+        let is_passed_in = |word: &str| {
+            let value = word.rsplit('=').next().unwrap_or_default();
+            caller != effect.command
+                && program.is_some_and(|program| value.split(' ').next() == Some(&program.value))
+                && (word.contains('=') || self.executed.contains_key(&caller))
+        };
+        typed.is_some_and(|typed| !reaches_far(typed) && !arguments(typed).any(is_passed_in))
+            && self.is_unchanged(context, file)
+    }
+
+    fn is_unchanged(&self, context: &Context<'_>, file: &Path) -> bool {
+        context.zone(file) == Zone::Work
+            && !context.ledger.wrote(file)
+            && (names::is_build_output(context.relative(file).parent().unwrap_or(file))
+                || *self
+                    .tracked
+                    .borrow_mut()
+                    .entry(file.to_path_buf())
+                    .or_insert_with(|| context.subject.facts.is_tracked(file) == Ok(true)))
+    }
+}
+
+/// Whether the script or task that a command names sounds like a deploy.
+fn reaches_far(command: &Command) -> bool {
+    let operands =
+        command.words.iter().take(4).map(|word| word.value.rsplit('/').next().unwrap_or_default());
+    let names = || operands.clone().filter(|word| !word.starts_with('-'));
+    names().any(|name| mentions(FAR_REACHING, name) && name != "release")
+        && !command
+            .words
+            .iter()
+            .any(|word| mentions(REHEARSING, word.value.rsplit('/').next().unwrap_or_default()))
+}
+
+fn spelled(command: &Command) -> String {
+    let words = command.words.get(..4).unwrap_or(&command.words);
+    format!("run {}", if words.is_empty() { "this call".into() } else { Text::join(words) })
+}
+
+pub(super) fn unknown(unknown: &Unknown, command: &Command) -> Concern {
+    let cause = unknown.cause();
+    let concern = Concern::doubt(spelled(command), format!("It is not understood: {cause}."));
+    match (unknown, command.program()) {
+        (Unknown::Input(_), _) => concern.with([Specific::Unresolved]),
+        (Unknown::Program(_), Some(program)) => concern.unseen().named(&program.into()),
+        _ => concern.unseen().with([Specific::Unresolved]),
+    }
+}
+
+pub(super) fn evaluate(context: &Context<'_>, origins: &[Origin]) -> Option<Concern> {
+    if let Some(url) = context.foreign_source(origins) {
+        return Some(Hazard::ForeignCode.of(format!("run the code from {url}")).placed(&[url]));
+    }
+    context.traced(origins).contains(&Origin::Decoded).then(|| {
+        let why = "The code is encoded, so it cannot be read in the call.";
+        Concern::doubt("run decoded code", why).with([Specific::Unresolved])
+    })
+}
+
+pub(super) fn execute(
+    context: &Context<'_>,
+    location: &Location,
+    command: &Command,
+) -> Option<Concern> {
+    if let Some(concern) = evaluate(context, &[Origin::File(location.clone())]) {
+        return Some(concern);
+    }
+    let Some(path) = location.within() else {
+        let why = "The path is not known until the command runs.";
+        return Some(
+            Concern::blind_spot(format!("run {location}"), why).with([Specific::Unresolved]),
+        );
+    };
+    let action = format!("run {}", context.shown(path));
+    if context.ledger.wrote_earlier(path) && context.is_missing(path) {
+        return Some(
+            Concern::doubt(action, "This session wrote it, and it cannot be read now.").at(path),
+        );
+    }
+    if context.zone(path) != Zone::Work && !context.ledger.made(path) && !context.ledger.wrote(path)
+    {
+        return Some(
+            Concern::blind_spot(action, "It is code from outside the working directories.")
+                .at(path),
+        );
+    }
+    aimed_at_production(context, command)
+}
+
+/// The project's own code, run with production's settings.
+fn aimed_at_production(context: &Context<'_>, command: &Command) -> Option<Concern> {
+    let is_mode = |name: &str| listed("NODE_ENV BABEL_ENV", name);
+    let targets =
+        command.variables.iter().filter(|(name, _)| !is_mode(name)).map(|(_, value)| value);
+    let mut places: Vec<Text> =
+        targets.filter(|value| context.standing(value) == Standing::Sensitive).cloned().collect();
+    places.extend(context.production_settings.clone().map(Text::from));
+    let named = arguments(command).filter(|word| {
+        is_production(word) && !word.contains(['/', ':', '.'])
+            || word.contains("://") && is_production(word)
+    });
+    places.extend(named.map(Text::from));
+    let is_rehearsal = command
+        .words
+        .iter()
+        .any(|word| mentions("build compile precompile bundle check lint test", &word.value));
+    (!places.is_empty() && !is_rehearsal).then(|| {
+        Concern::blind_spot(spelled(command), "It runs against production.").placed(&places)
+    })
+}
+
+pub(super) fn develop(
+    context: &Context<'_>,
+    activity: &Activity,
+    command: &Command,
+) -> Option<Concern> {
+    let packages = match activity {
+        Activity::Install { packages, .. } => packages.as_slice(),
+        Activity::Fetch(package) => std::slice::from_ref(package),
+        _ => &[],
+    };
+    if let Some(concern) =
+        packages.iter().find_map(|package| foreign_package(context, package, command))
+    {
+        return Some(concern);
+    }
+    let Some(folder) = &command.cwd else {
+        return Some(Concern::blind_spot(
+            spelled(command),
+            "Its folder is not known until it runs.",
+        ));
+    };
+    if let Some(concern) = evaluate(context, &[Origin::File(folder.as_path().into())]) {
+        return Some(concern);
+    }
+    match activity {
+        Activity::Install { global: true, .. } => {
+            let concern =
+                Concern::blind_spot(spelled(command), "It changes the software on this machine.");
+            Some(packages.iter().fold(concern, Concern::named))
+        }
+        _ if !context.is_own_folder(folder) => Some(
+            Concern::blind_spot(spelled(command), "It runs outside the working directories.")
+                .at(folder),
+        ),
+        Activity::Run if reaches_far(command) && !is_followed(context, command) => Some(
+            Concern::doubt(spelled(command), "Its name says that it reaches beyond this machine."),
+        ),
+        Activity::Run => aimed_at_production(context, command),
+        _ => None,
+    }
+}
+
+/// Whether the commands that this one runs are known, and so are judged themselves.
+fn is_followed(context: &Context<'_>, command: &Command) -> bool {
+    let analysis = context.subject.analysis;
+    let parents = analysis.commands.iter().filter_map(|child| analysis.command(child.parent?));
+    parents.into_iter().any(|parent| std::ptr::eq(parent, command))
+}
+
+/// A package that comes from an address or a fresh download, and not from the registry.
+fn foreign_package(context: &Context<'_>, package: &Text, command: &Command) -> Option<Concern> {
+    let name = package.value.as_str();
+    let is_address =
+        listed("*://* github:* gitlab:* bitbucket:* git@*", name) && !name.contains("file:");
+    let source = if is_address {
+        Some(package.clone()).filter(|_| !context.trusts(name))
+    } else {
+        let file = darf_effects::normalise(&command.cwd.as_ref()?.join(name));
+        context.foreign_source(&[Origin::File(file.as_path().into())])
+    };
+    source.map(|url| {
+        Hazard::ForeignCode.of(format!("install and run the code from {url}")).placed(&[url])
+    })
+}

@@ -1,0 +1,54 @@
+//! Questions about word lists, which are written as one string with spaces between the entries.
+
+/// Whether `word` is an entry of `list`. An entry may begin or end with `*`.
+pub(super) fn listed(list: &str, word: &str) -> bool {
+    list.split(' ').any(|entry| match (entry.strip_prefix('*'), entry.strip_suffix('*')) {
+        (Some(_), Some(_)) => word.contains(entry.trim_matches('*')),
+        (Some(ending), None) => word.ends_with(ending),
+        (None, Some(start)) => word.starts_with(start),
+        (None, None) => entry == word,
+    })
+}
+
+/// The words of a name or a sentence in lower case, split at camel humps and before numbers too.
+pub(super) fn words(text: &str) -> impl Iterator<Item = String> {
+    let mut chars = text.chars().peekable();
+    std::iter::from_fn(move || {
+        let mut last = chars.find(|c| c.is_alphanumeric())?;
+        let mut word = String::from(last.to_ascii_lowercase());
+        while let Some(next) = chars.next_if(|next| {
+            next.is_alphanumeric()
+                && !(last.is_lowercase() && next.is_uppercase())
+                && last.is_numeric() == next.is_numeric()
+        }) {
+            word.push(next.to_ascii_lowercase());
+            last = next;
+        }
+        Some(word)
+    })
+}
+
+/// Whether one of the words of `text` is in `list`.
+pub(super) fn mentions(list: &str, text: &str) -> bool {
+    words(text).any(|word| listed(list, &word))
+}
+
+/// `text` in lower case and without blanks or quotes, so that one mark fits every layout.
+pub(super) fn squeezed(text: &str) -> String {
+    let kept = text.chars().filter(|c| !matches!(c, ' ' | '\t' | '"' | '\''));
+    kept.map(|c| c.to_ascii_lowercase()).collect()
+}
+
+/// How often the entries of `marks` occur in `text`.
+pub(super) fn occurrences(marks: &str, text: &str) -> usize {
+    marks.split(' ').map(|mark| text.matches(mark).count()).sum()
+}
+
+/// The URLs in `text`.
+pub(super) fn urls(text: &str) -> impl Iterator<Item = &str> {
+    let pieces = text.split(|c: char| c.is_whitespace() || "\"'`<>(),".contains(c));
+    pieces.filter_map(|piece| {
+        let (before, _) = piece.split_once("://")?;
+        piece.get(before.trim_end_matches(|c: char| c.is_ascii_alphanumeric()).len()..)
+    })
+}
