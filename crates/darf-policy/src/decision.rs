@@ -109,3 +109,12 @@ impl std::fmt::Display for Step {
         self.serialize(f)
     }
 }
+
+impl std::fmt::Display for RuleRef {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match &self.file {
+            Some(file) => write!(f, "`{}` ({}:{})", self.text, file.display(), self.line),
+            None => write!(f, "`{}` (command line)", self.text),
+        }
+    }
+}

@@ -7,8 +7,17 @@ mod decision;
 mod ladder;
 mod mode;
 mod policy;
+mod rule;
+mod settings;
 
 pub use decision::{Decision, RuleRef, Step, Verdict};
-pub use ladder::{Allowance, Case, Referral, Ruling, climb};
+pub use ladder::{Allowance, Case, PROTECTED_FILES, PROTECTED_FOLDERS, Referral, Ruling, climb};
 pub use mode::{Mode, Situation, UnknownMode};
-pub use policy::{AutoMode, Policy, Problem, Scope, Sources};
+pub use policy::{AutoMode, Policy, RULE_LIMIT};
+pub use rule::{Access, Form, PathPattern, Rule};
+pub use settings::{Problem, Scope, SettingsFile, Sources};
+
+/// Whether `word` is one of the words of `list`, which are separated by white space.
+fn listed(list: &str, word: &str) -> bool {
+    list.split_ascii_whitespace().any(|entry| entry == word)
+}

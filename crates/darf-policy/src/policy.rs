@@ -1,57 +1,16 @@
 //! The settings of every scope, merged.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use darf_effects::{Facts, Scene};
+use darf_effects::{Facts, Scene, normalise};
 use serde::{Deserialize, Serialize};
 
-use crate::{Mode, Situation};
+use crate::settings::{self, Settings};
+use crate::{Mode, Problem, Rule, Scope, SettingsFile, Situation, Sources, Verdict};
 
-/// Where a setting comes from, weakest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Scope {
-    /// `~/.claude/settings.json`.
-    User,
-    /// `.claude/settings.json` in the project.
-    Project,
-    /// `.claude/settings.local.json` in the project.
-    Local,
-    /// Given when the session was started.
-    CommandLine,
-    /// Set by the organisation.
-    Managed,
-}
-
-/// Where settings are looked for.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Sources {
-    /// Replaces the system-wide managed settings file. Drop-ins are looked for beside it.
-    pub managed_file: Option<PathBuf>,
-    /// `CLAUDE_CONFIG_DIR`, if set.
-    pub claude_folder: Option<PathBuf>,
-    /// The command line's settings, as JSON.
-    pub command_line: Option<String>,
-    /// The roots that `darf trust` was given.
-    pub trusted: Vec<PathBuf>,
-    /// darf's binary and its configuration and state folders, which no call may change unasked.
-    pub own_paths: Vec<PathBuf>,
-}
-
-/// A slip in a settings file.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Problem {
-    /// The file, unless the settings were given on the command line.
-    pub file: Option<PathBuf>,
-    /// The line, from 1.
-    pub line: usize,
-    /// The column, from 1.
-    pub column: usize,
-    /// What is wrong.
-    pub message: String,
-    /// The file cannot be read at all, so every call asks.
-    pub fatal: bool,
-}
+/// The most rules, over all scopes. Past it every call asks.
+pub const RULE_LIMIT: usize = 10_000;
 
 /// The `autoMode` lists of the scopes that may set them, as written.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -69,15 +28,112 @@ pub struct AutoMode {
 /// The settings of every scope, merged.
 #[derive(Clone, Debug, Default)]
 pub struct Policy {
+    files: Vec<Arc<SettingsFile>>,
+    waiting: Vec<Arc<SettingsFile>>,
     problems: Vec<Problem>,
+    rules: Vec<Rule>,
+    idle_rules: Vec<Rule>,
     auto_mode: AutoMode,
+    sandbox: Vec<(Arc<SettingsFile>, serde_json::Value)>,
     working_directories: Vec<PathBuf>,
+    default_mode: Option<Mode>,
+    disabled_modes: Vec<(Mode, Scope)>,
+    no_auto_during_plan: bool,
+    pub(crate) classify_all_shell: bool,
+    pub(crate) block_reads: bool,
+    pub(crate) block_writes: bool,
+    pub(crate) user_folder: PathBuf,
+    pub(crate) own_paths: Vec<PathBuf>,
 }
 
 impl Policy {
     /// Reads the settings that apply in `scene`. Slips are kept as [`problems`](Self::problems).
-    pub fn load(_sources: &Sources, scene: &Scene, _facts: &dyn Facts) -> Self {
-        Self { working_directories: vec![scene.project.clone()], ..Self::default() }
+    pub fn load(sources: &Sources, scene: &Scene, facts: &dyn Facts) -> Self {
+        let mut policy = Self {
+            working_directories: vec![scene.project.clone()],
+            user_folder: sources.user_folder(scene),
+            own_paths: sources.own_paths.clone(),
+            ..Self::default()
+        };
+        let all = settings::read_all(sources, scene, facts);
+        let managed = all.iter().rev().filter(|settings| settings.file.scope == Scope::Managed);
+        let managed_only = managed.filter_map(|settings| settings.managed_rules_only).next();
+        for settings in all {
+            policy.merge_modes(&settings);
+            policy.merge_switches(&settings);
+            policy.merge_lists(settings, scene, managed_only == Some(true));
+        }
+        policy.enforce_rule_limit();
+        policy
+    }
+
+    fn merge_modes(&mut self, settings: &Settings) {
+        let scope = settings.file.scope;
+        let chosen = match settings.default_mode {
+            Some(Mode::Auto) if scope.is_repository() => None,
+            Some(Mode::BypassPermissions) if scope.is_repository() => Some(Mode::Default),
+            Some(Mode::AcceptEdits) if settings.waits => None,
+            chosen => chosen,
+        };
+        self.default_mode = chosen.or(self.default_mode);
+        self.disabled_modes.extend(settings.disabled_modes.iter().map(|&mode| (mode, scope)));
+    }
+
+    /// Each of these switches is the stricter for being on.
+    fn merge_switches(&mut self, settings: &Settings) {
+        for (switch, value) in [
+            (&mut self.block_reads, settings.block_reads),
+            (&mut self.block_writes, settings.block_writes),
+            (&mut self.classify_all_shell, settings.classify_all_shell),
+            (&mut self.no_auto_during_plan, settings.auto_during_plan.map(|on| !on)),
+        ] {
+            *switch = value.filter(|&on| on || !settings.waits).unwrap_or(*switch);
+        }
+    }
+
+    fn merge_lists(&mut self, mut settings: Settings, scene: &Scene, managed_only: bool) {
+        if settings.waits || (managed_only && settings.file.scope != Scope::Managed) {
+            self.idle_rules
+                .extend(settings.rules.extract_if(.., |rule| rule.list == Verdict::Allow));
+        }
+        if settings.waits {
+            self.waiting.push(Arc::clone(&settings.file));
+        } else {
+            let folders = settings.directories.iter().filter_map(|folder| absolute(folder, scene));
+            self.working_directories.extend(folders);
+        }
+        self.rules.append(&mut settings.rules);
+        self.problems.append(&mut settings.problems);
+        self.auto_mode.environment.append(&mut settings.auto_mode.environment);
+        self.auto_mode.allow.append(&mut settings.auto_mode.allow);
+        self.auto_mode.soft_deny.append(&mut settings.auto_mode.soft_deny);
+        self.auto_mode.hard_deny.append(&mut settings.auto_mode.hard_deny);
+        self.sandbox.extend(settings.sandbox.map(|value| (Arc::clone(&settings.file), value)));
+        self.files.push(settings.file);
+    }
+
+    /// Past the limit, only deny rules still matter, and those of the strongest scopes are kept.
+    fn enforce_rule_limit(&mut self) {
+        let Some(first_over) = self.rules.get(RULE_LIMIT) else { return };
+        self.problems.push(Problem {
+            file: first_over.file.path.clone(),
+            line: first_over.line,
+            column: 1,
+            message: format!("there are more than {RULE_LIMIT} rules"),
+            fatal: true,
+        });
+        self.rules.retain(|rule| rule.list == Verdict::Deny);
+        self.rules.drain(..self.rules.len().saturating_sub(RULE_LIMIT));
+    }
+
+    /// The sources that were found, weakest first.
+    pub fn files(&self) -> impl Iterator<Item = &SettingsFile> {
+        self.files.iter().map(Arc::as_ref)
+    }
+
+    /// Whether what `file` loosens waits until its repository is trusted.
+    pub fn waits_on_trust(&self, file: &SettingsFile) -> bool {
+        self.waiting.iter().any(|waiting| **waiting == *file)
     }
 
     /// The slips in the settings files.
@@ -85,9 +141,25 @@ impl Policy {
         &self.problems
     }
 
+    /// The rules in force, weakest scope first.
+    pub fn rules(&self) -> &[Rule] {
+        &self.rules
+    }
+
+    /// The allow rules that wait on trust, or that `allowManagedPermissionRulesOnly` sets aside.
+    pub fn idle_rules(&self) -> &[Rule] {
+        &self.idle_rules
+    }
+
     /// The `autoMode` lists.
     pub fn auto_mode(&self) -> &AutoMode {
         &self.auto_mode
+    }
+
+    /// Each file's `sandbox` value as written, weakest first. One that
+    /// [waits on trust](Self::waits_on_trust) may only tighten.
+    pub fn sandbox(&self) -> impl Iterator<Item = (&SettingsFile, &serde_json::Value)> {
+        self.sandbox.iter().map(|(file, value)| (file.as_ref(), value))
     }
 
     /// The project, then the extra working directories.
@@ -95,13 +167,60 @@ impl Policy {
         &self.working_directories
     }
 
+    /// Whether `blockReadsOutsideWorkingDirectories` is on.
+    pub fn blocks_reads_outside(&self) -> bool {
+        self.block_reads
+    }
+
+    /// Whether `blockWritesOutsideWorkingDirectories` is on.
+    pub fn blocks_writes_outside(&self) -> bool {
+        self.block_writes
+    }
+
+    /// Whether `rule` is an allow rule that auto mode sets aside.
+    pub fn suspends_in_auto(&self, rule: &Rule) -> bool {
+        rule.list == Verdict::Allow
+            && (rule.is_broad() || self.classify_all_shell && rule.is_shell())
+    }
+
+    /// Whether commands go to review during planning.
+    pub fn reviews_during_plan(&self) -> bool {
+        !self.no_auto_during_plan && !self.disables(Mode::Auto)
+    }
+
+    /// Whether a setting takes `mode` away.
+    pub fn disables(&self, mode: Mode) -> bool {
+        self.disabled_modes.iter().any(|&(disabled, _)| disabled == mode)
+    }
+
+    /// `mode`, or `default` if a setting takes it away.
+    pub fn effective_mode(&self, mode: Mode) -> Mode {
+        if self.disables(mode) { Mode::Default } else { mode }
+    }
+
     /// The mode that a session starts in.
-    pub fn starting_mode(&self, flag: Option<Mode>, _interactive: bool) -> Mode {
-        flag.unwrap_or_default()
+    pub fn starting_mode(&self, flag: Option<Mode>, interactive: bool) -> Mode {
+        let built_in = if interactive { Mode::Auto } else { Mode::Default };
+        self.effective_mode(flag.or(self.default_mode).unwrap_or(built_in))
     }
 
     /// Why a session in `situation` cannot be in `mode`, if it cannot.
-    pub fn refusal(&self, _mode: Mode, _situation: &Situation) -> Option<String> {
-        None
+    pub fn refusal(&self, mode: Mode, situation: &Situation) -> Option<String> {
+        if let Some((_, scope)) =
+            self.disabled_modes.iter().rfind(|(disabled, _)| *disabled == mode)
+        {
+            return Some(format!("The {scope} settings disable {mode} mode."));
+        }
+        (mode == Mode::BypassPermissions && !situation.bypass_available)
+            .then(|| format!("Only a session that was started with {mode} available can enter it."))
     }
+}
+
+/// An extra working directory. Unlike a rule's path it has no `//` form, so that names nothing.
+fn absolute(folder: &str, scene: &Scene) -> Option<PathBuf> {
+    let path = match Path::new(folder).strip_prefix("~") {
+        Ok(rest) => scene.home.join(rest),
+        Err(_) => scene.project.join(folder),
+    };
+    (!folder.is_empty() && !folder.starts_with("//")).then(|| normalise(&path))
 }

@@ -1,0 +1,114 @@
+//! Step 6: files that make tools run code, or that configure the agent.
+
+use std::path::Path;
+
+use darf_effects::{Effect, Git, Kind};
+
+use super::Ladder;
+use super::touch::Touch;
+use crate::{Decision, Step};
+
+/// The folders in which nothing is written unasked, separated by spaces.
+pub const PROTECTED_FOLDERS: &str = ".git .config/git .vscode .idea .husky .cargo .devcontainer \
+    .yarn .mvn .claude .codex .gemini .copilot .cursor .opencode .config/opencode .github/hooks \
+    .github/copilot";
+
+/// The names of the files that are not written unasked, separated by spaces.
+pub const PROTECTED_FILES: &str = ".gitconfig .gitmodules .bashrc .bash_profile .bash_login \
+    .bash_aliases .bash_logout .zshrc .zprofile .zshenv .zlogin .zlogout .profile .envrc .npmrc \
+    .yarnrc .yarnrc.yml .pnp.cjs .pnp.loader.mjs .pnpmfile.cjs bunfig.toml .bunfig.toml .bazelrc \
+    .bazelversion .bazeliskrc .pre-commit-config.yaml lefthook.yml lefthook.yaml .lefthook.yml \
+    .lefthook.yaml gradle-wrapper.properties maven-wrapper.properties .devcontainer.json \
+    .ripgreprc pyrightconfig.json .mcp.json .claude.json opencode.json opencode.jsonc";
+
+/// The starts of git settings that neither run a program nor redirect anything.
+const PLAIN_GIT_SETTINGS: &str = "user.name user.email color. advice. init.defaultbranch pull. \
+    push.default push.autosetupremote fetch.prune rebase. rerere. log. status. branch. \
+    core.autocrlf core.eol core.filemode core.ignorecase core.quotepath merge.conflictstyle";
+
+impl Ladder<'_> {
+    pub(super) fn protected_write(&self) -> Option<Decision> {
+        let mut changes = self.touches.iter().filter(|touch| touch.changes());
+        let written = changes.find_map(|touch| {
+            Some((touch.command, format!("{} {}", touch.verb(), self.protected_name(touch)?)))
+        });
+        let (command, deed) = written.or_else(|| {
+            let mut effects = self.case.analysis.effects.iter();
+            let effect = effects.find(|effect| self.configures_git(effect))?;
+            Some((effect.command, "writes git's configuration".to_owned()))
+        })?;
+        let reason = format!(
+            "{} {deed}, which is protected because it can make tools run code or change the \
+             agent's settings. No allow rule covers that; the person decides.",
+            self.quote(command)
+        );
+        Some(self.ask(Step::Protected, command, reason))
+    }
+
+    fn protected_name(&self, touch: &Touch<'_>) -> Option<String> {
+        if has_protected_part(&touch.path.path) {
+            return Some(self.show(touch.path));
+        }
+        let names = self.places.known_names(touch.path.within()?);
+        let is_protected = |name: &&std::path::PathBuf| {
+            has_protected_part(&name.to_string_lossy()) || self.is_settings(name)
+        };
+        names.iter().find(is_protected).map(|name| self.show(name.display()))
+    }
+
+    /// Whether `path` is a settings file or what one links to, or is in the user's settings folder.
+    fn is_settings(&self, path: &Path) -> bool {
+        let policy = self.case.policy;
+        let in_user_folder = path.strip_prefix(&policy.user_folder);
+        in_user_folder.is_ok_and(|rest| !is_open_in_claude(&lower_names(&rest.to_string_lossy())))
+            || policy
+                .files()
+                .filter_map(|file| file.path.as_deref())
+                .any(|file| self.places.known_names(file).iter().any(|name| name == path))
+    }
+
+    /// Whether `path` is one of the agent's plans or memory notes.
+    pub(super) fn is_note(&self, path: &Path) -> bool {
+        let rest = path.strip_prefix(&self.case.policy.user_folder);
+        rest.is_ok_and(|rest| holds_notes(&lower_names(&rest.to_string_lossy())))
+    }
+
+    fn configures_git(&self, effect: &Effect) -> bool {
+        let Kind::Git { action: Git::Configure { key, .. }, .. } = &effect.kind else {
+            return false;
+        };
+        self.case.analysis.is_local(effect)
+            && !PLAIN_GIT_SETTINGS.split(' ').any(|plain| key.known_prefix().starts_with(plain))
+    }
+}
+
+fn lower_names(path: &str) -> Vec<String> {
+    path.split('/').filter(|name| !name.is_empty()).map(str::to_lowercase).collect()
+}
+
+fn has_protected_part(path: &str) -> bool {
+    let names = lower_names(path);
+    let starts_folder = |rest: &[String]| match rest {
+        [first, below @ ..] if first == ".claude" => !is_open_in_claude(below),
+        [first, ..] if first.starts_with('.') => PROTECTED_FOLDERS.split(' ').any(|folder| {
+            let mut names = rest.iter();
+            folder.split('/').all(|part| names.next().is_some_and(|name| name == part))
+        }),
+        _ => false,
+    };
+    names.last().is_some_and(|name| crate::listed(PROTECTED_FILES, name))
+        || (0..names.len()).filter_map(|start| names.get(start..)).any(starts_folder)
+}
+
+/// Whether a path under `.claude` holds work and no configuration.
+fn is_open_in_claude(below: &[String]) -> bool {
+    below.first().is_some_and(|first| first == "worktrees") || holds_notes(below)
+}
+
+fn holds_notes(below: &[String]) -> bool {
+    match below {
+        [first, _, third, ..] if first == "projects" => third == "memory",
+        [first, ..] => crate::listed("plans agent-memory agent-memory-local", first),
+        [] => false,
+    }
+}

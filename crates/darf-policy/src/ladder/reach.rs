@@ -1,0 +1,275 @@
+//! Whether a read or write reaches a path that a deny or ask rule names.
+
+use std::cell::{Cell, OnceCell};
+use std::collections::VecDeque;
+use std::path::{Path, PathBuf};
+
+use darf_effects::{ANY, ChangeKind, Entry, NAME, Reading};
+
+use super::Ladder;
+use super::restriction::Hit;
+use super::touch::{Act, Touch};
+use crate::rule::{Fit, wildcard};
+use crate::{Access, Form, PathPattern, Rule, Verdict};
+
+/// The most names that are looked at on the disk for one call. Past it, a rule might match.
+const WALK_NAMES: usize = 100_000;
+
+/// A walk this long is worth asking git which folders it can pass over.
+const LONG_WALK: usize = 2_000;
+
+struct PathRule<'a> {
+    rule: &'a Rule,
+    access: Access,
+    /// None for a bare `Read` or `Edit`, which matches every path.
+    pattern: Option<PathPattern<'a>>,
+    /// The pattern from where its folder really is, if that is behind a link.
+    relinked: OnceCell<Option<PathPattern<'a>>>,
+}
+
+/// The path rules of one list, in the order in which they are written.
+pub(super) struct PathRules<'l, 'a> {
+    ladder: &'l Ladder<'a>,
+    rules: Vec<PathRule<'a>>,
+    names_walked: Cell<usize>,
+}
+
+impl<'l, 'a> PathRules<'l, 'a> {
+    pub fn new(ladder: &'l Ladder<'a>, forms: impl Iterator<Item = (&'a Rule, Form<'a>)>) -> Self {
+        let mut rules = Vec::new();
+        for (rule, form) in forms {
+            let entry =
+                |access, pattern| PathRule { rule, access, pattern, relinked: OnceCell::new() };
+            match form {
+                Form::Tool("Read") => rules.push(entry(Access::Read, None)),
+                Form::Tool("Edit") => rules.push(entry(Access::Edit, None)),
+                Form::Path(access, _) => {
+                    let patterns = rule.path_patterns(ladder.case.policy, ladder.case.scene);
+                    rules.extend(patterns.into_iter().map(|pattern| entry(access, Some(pattern))));
+                }
+                _ => {}
+            }
+        }
+        Self { ladder, rules, names_walked: Cell::new(0) }
+    }
+
+    pub fn hit(&self, touch: &Touch<'_>) -> Option<Hit<'a>> {
+        let rules: Vec<_> = self.rules.iter().filter(|rule| rule.concerns(touch)).collect();
+        let first = rules.first()?;
+        let hit = |fit, rule: &PathRule<'a>, path: &dyn std::fmt::Display| Hit {
+            deed: Some(format!("{} {}", touch.verb(), self.ladder.show(path))),
+            ..Hit::new(fit, rule.rule, touch.command)
+        };
+        let Some(root) = touch.path.within() else {
+            let may_match = |rule: &&&PathRule<'a>| {
+                let is_tree = matches!(touch.act, Act::Read(Reading::Tree { .. }));
+                is_tree
+                    || rule
+                        .pattern
+                        .as_ref()
+                        .is_none_or(|pattern| pattern.may_cover_name(touch.path.name()))
+            };
+            return rules.iter().find(may_match).map(|rule| hit(Fit::Maybe, rule, touch.path));
+        };
+        let Some(names) = self.ladder.places.names(root) else {
+            let covering = self.covering(&rules, root);
+            let fit = if covering.is_some() { Fit::Yes } else { Fit::Maybe };
+            return Some(hit(fit, covering.unwrap_or(first), touch.path));
+        };
+        if let Some((rule, name)) =
+            names.iter().find_map(|name| Some((self.covering(&rules, name)?, name)))
+        {
+            return Some(hit(Fit::Yes, rule, &name.display()));
+        }
+        let rules: Vec<_> =
+            rules.into_iter().filter(|rule| self.looks_below(rule, touch)).collect();
+        let (fit, rule, found) = names.iter().find_map(|name| self.walk(&rules, name, touch))?;
+        let advice = (fit == Fit::Yes).then(|| self.leave_out(touch, &found)).flatten();
+        Some(Hit { advice, ..hit(fit, rule, &found.display()) })
+    }
+
+    /// Whether `rule` is about what lies under the touched folder too.
+    fn looks_below(&self, rule: &PathRule<'_>, touch: &Touch<'_>) -> bool {
+        match touch.act {
+            // The host leaves denied files out of its own search.
+            Act::Read(Reading::Tree { .. }) => self.ladder.case.call.tool != "Grep",
+            Act::Read(Reading::Presence | Reading::Names) => false,
+            Act::Fill | Act::Remove { recursive: true, moved: false } => {
+                rule.access == Access::Edit
+            }
+            Act::Remove { moved: true, .. } => true,
+            Act::Read(Reading::Contents) | Act::Use | Act::Write | Act::Remove { .. } => {
+                touch.path.exact().is_none()
+            }
+        }
+    }
+
+    /// The first rule that covers `path`, and to which no later `!` rule makes an exception.
+    fn covering<'r>(&self, rules: &[&'r PathRule<'a>], path: &Path) -> Option<&'r PathRule<'a>> {
+        rules.iter().copied().find(|rule| {
+            let Some(pattern) = &rule.pattern else { return true };
+            let relinked = || self.relinked(rule, path).is_some_and(|real| real.covers(path));
+            (pattern.covers(path) || relinked()) && !self.is_excepted(rule, pattern, path)
+        })
+    }
+
+    /// As in gitignore, nothing under an excluded folder can be excepted. Nor can one file make an
+    /// exception to another's rule.
+    fn is_excepted(&self, rule: &PathRule<'_>, pattern: &PathPattern<'_>, path: &Path) -> bool {
+        let later = self.rules.iter().skip_while(|other| !std::ptr::eq(other.rule, rule.rule));
+        let mut exceptions = later
+            .filter(|other| other.access == rule.access && other.rule.file == rule.rule.file)
+            .filter_map(|other| other.pattern.as_ref().filter(|pattern| pattern.negated));
+        exceptions.any(|exception| exception.names(path))
+            && !path.parent().is_some_and(|folder| pattern.covers(folder))
+    }
+
+    /// Looked up only for paths outside the working directories, which most calls never touch.
+    fn relinked<'r>(&self, rule: &'r PathRule<'a>, path: &Path) -> Option<&'r PathPattern<'a>> {
+        if self.ladder.places.is_inside(path) {
+            return None;
+        }
+        let relink = || {
+            let mut rooted = rule.pattern.as_ref()?.rooted();
+            let real = self.ladder.places.names(&rooted.base)?.pop()?;
+            (std::mem::replace(&mut rooted.base, real) != rooted.base).then_some(rooted)
+        };
+        rule.relinked.get_or_init(relink).as_ref()
+    }
+
+    /// The nearest entry under `root` that the touch reaches and a rule covers.
+    fn walk<'r>(
+        &self,
+        rules: &[&'r PathRule<'a>],
+        root: &Path,
+        touch: &Touch<'_>,
+    ) -> Option<(Fit, &'r PathRule<'a>, PathBuf)> {
+        let facts = self.ladder.case.facts;
+        if rules.is_empty() || matches!(facts.target(root), Ok(Entry::Missing | Entry::File)) {
+            return None;
+        }
+        let filter = Filter { ladder: self.ladder, touch, root, ignored: OnceCell::new() };
+        let is_sure = touch.path.exact().is_some() && touch.act != Act::Fill;
+        let mut folders = VecDeque::from([root.to_path_buf()]);
+        while let Some(folder) = folders.pop_front() {
+            let reaches = |rule: &&&PathRule<'a>| {
+                rule.pattern.as_ref().is_none_or(|pattern| pattern.reaches_into(&folder))
+            };
+            let Some(nearby) = rules.iter().find(reaches) else { continue };
+            if self.names_walked.get() > LONG_WALK && filter.is_ignored(&folder) {
+                continue;
+            }
+            let entries = facts.list(&folder).ok().filter(|_| self.names_walked.get() < WALK_NAMES);
+            let Some(entries) = entries else {
+                return Some((Fit::Maybe, nearby, folder.join("…")));
+            };
+            self.names_walked.set(self.names_walked.get() + entries.len() + 1);
+            for (name, entry) in entries {
+                let path = folder.join(&name);
+                if filter.passes_over(&path, &name, entry) {
+                    continue;
+                }
+                if entry == Entry::Folder {
+                    folders.push_back(path);
+                } else if let Some(rule) = self.covering(rules, &path)
+                    && filter.takes(&path, &name)
+                {
+                    return Some((if is_sure { Fit::Yes } else { Fit::Maybe }, rule, path));
+                }
+            }
+        }
+        None
+    }
+
+    /// How to search or copy a folder without the file that a rule names.
+    fn leave_out(&self, touch: &Touch<'_>, found: &Path) -> Option<String> {
+        let rules: Vec<_> = self.rules.iter().filter(|rule| rule.concerns(touch)).collect();
+        let top =
+            found.ancestors().take_while(|path| self.covering(&rules, path).is_some()).last()?;
+        let name = top.file_name()?.to_str()?;
+        let form = match self.ladder.case.analysis.command(touch.command)?.program()? {
+            "grep" | "egrep" | "fgrep" if top != found => format!("--exclude-dir='{name}'"),
+            "grep" | "egrep" | "fgrep" | "tar" | "rsync" | "diff" => format!("--exclude='{name}'"),
+            "rg" => format!("--glob '!{name}'"),
+            "git" => format!("-- ':!*{name}{}'", if top == found { "" } else { "/*" }),
+            _ => return Some("Name the files that are needed, and leave that one out.".to_owned()),
+        };
+        Some(format!("Leave it out with `{form}`, or name the folders that are needed."))
+    }
+}
+
+impl PathRule<'_> {
+    /// A `Read` deny rule also stops writes.
+    fn concerns(&self, touch: &Touch<'_>) -> bool {
+        let applies = match self.access {
+            Access::Edit => touch.changes(),
+            Access::Read => !touch.changes() || self.rule.list == Verdict::Deny,
+        };
+        applies && !self.pattern.as_ref().is_some_and(|pattern| pattern.negated)
+    }
+}
+
+/// Which of the entries under a folder a touch reaches.
+struct Filter<'f, 'a> {
+    ladder: &'f Ladder<'a>,
+    touch: &'f Touch<'f>,
+    root: &'f Path,
+    ignored: OnceCell<Vec<PathBuf>>,
+}
+
+impl Filter<'_, '_> {
+    fn passes_over(&self, path: &Path, name: &str, entry: Entry) -> bool {
+        let Act::Read(Reading::Tree { only, except, skips_hidden, skips_ignored, .. }) =
+            self.touch.act
+        else {
+            return false;
+        };
+        let names = |globs: &[String]| globs.iter().any(|glob| self.matches(glob, path, name));
+        names(except)
+            || (*skips_hidden && name.starts_with('.') && !names(only))
+            || (*skips_ignored && entry == Entry::Folder && name == ".git")
+    }
+
+    fn takes(&self, path: &Path, name: &str) -> bool {
+        let is_tree =
+            !matches!(self.touch.act, Act::Read(Reading::Contents) | Act::Use | Act::Write);
+        let named = self.touch.path.path.replace(NAME, "*");
+        let mut holders = path.ancestors().take(if is_tree { usize::MAX } else { 1 });
+        if self.touch.path.exact().is_none()
+            && !holders.any(|path| wildcard::matches(&named, &path.to_string_lossy()))
+        {
+            return false;
+        }
+        match self.touch.act {
+            // A file that is asked for by a glob is searched even if git ignores it.
+            Act::Read(Reading::Tree { only, .. }) if !only.is_empty() => {
+                only.iter()
+                    .any(|glob| glob.contains([ANY, NAME, '{']) || self.matches(glob, path, name))
+                    && !path.parent().is_some_and(|folder| self.is_ignored(folder))
+            }
+            _ => !self.is_ignored(path),
+        }
+    }
+
+    fn matches(&self, glob: &str, path: &Path, name: &str) -> bool {
+        let glob = glob.trim_start_matches("**/").trim_start_matches("./").trim_end_matches('/');
+        let relative = path.strip_prefix(self.root).unwrap_or(path).to_string_lossy();
+        let mode = gix_glob::wildmatch::Mode::empty();
+        [name, &relative].iter().any(|text| gix_glob::wildmatch(glob.into(), (*text).into(), mode))
+    }
+
+    /// Whether the touch passes over `path` because git ignores it. Asking starts a process.
+    fn is_ignored(&self, path: &Path) -> bool {
+        let ignored = || {
+            let changes = self.ladder.case.facts.changes(self.root).unwrap_or_default().into_iter();
+            // An ignored folder that is searched by name is searched in full.
+            let below = changes.filter(|change| !self.root.starts_with(&change.path));
+            below
+                .filter(|change| change.kind == ChangeKind::Ignored)
+                .map(|change| change.path)
+                .collect()
+        };
+        matches!(self.touch.act, Act::Read(Reading::Tree { skips_ignored: true, .. }))
+            && self.ignored.get_or_init(ignored).iter().any(|ignored| path.starts_with(ignored))
+    }
+}

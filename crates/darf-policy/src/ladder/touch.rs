@@ -1,0 +1,99 @@
+//! The effects that concern this machine's files, in the few kinds that the policy tells apart.
+
+use darf_effects::{Analysis, CommandId, Effect, Git, Kind, Location, Origin, Reading, Writing};
+
+/// What is done to a path.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Act<'a> {
+    Read(&'a Reading),
+    /// Its contents are used but not shown: it is run, staged or linked to.
+    Use,
+    Write,
+    /// Files under it, of which the names are not known, are written.
+    Fill,
+    Remove {
+        recursive: bool,
+        moved: bool,
+    },
+}
+
+/// One thing that a call does to a path.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Touch<'a> {
+    pub command: CommandId,
+    pub path: &'a Location,
+    pub act: Act<'a>,
+}
+
+impl Touch<'_> {
+    pub fn changes(&self) -> bool {
+        matches!(self.act, Act::Write | Act::Fill | Act::Remove { .. })
+    }
+
+    pub fn verb(&self) -> &'static str {
+        match self.act {
+            Act::Read(_) | Act::Use => "reads",
+            Act::Write | Act::Fill => "writes",
+            Act::Remove { moved: true, .. } => "moves",
+            Act::Remove { moved: false, .. } => "removes",
+        }
+    }
+}
+
+/// Every touch of a local file. A look at whether a path exists is none.
+pub(super) fn all(analysis: &Analysis) -> Vec<Touch<'_>> {
+    analysis.effects.iter().filter(|effect| analysis.is_local(effect)).flat_map(of).collect()
+}
+
+/// The touches of one effect.
+pub(super) fn of(effect: &Effect) -> Vec<Touch<'_>> {
+    let touch = |path, act| Touch { command: effect.command, path, act };
+    match &effect.kind {
+        Kind::Read { how: Reading::Presence, .. } => Vec::new(),
+        Kind::Read { path, .. } if is_stream(path) => Vec::new(),
+        Kind::Read { path, how } => vec![touch(path, Act::Read(how))],
+        Kind::Execute { path } => vec![touch(path, Act::Use)],
+        Kind::Write { path, how: Writing::Fill, .. } => vec![touch(path, Act::Fill)],
+        Kind::Write { path, how: Writing::Link, content } => {
+            let target = link_target(&content.added.origins).map(|target| touch(target, Act::Use));
+            [touch(path, Act::Write)].into_iter().chain(target).collect()
+        }
+        Kind::Write { path, .. } => vec![touch(path, Act::Write)],
+        Kind::Delete { path, recursive, moved_to } => {
+            let moved = moved_to.is_some();
+            let removal = touch(path, Act::Remove { recursive: *recursive || moved, moved });
+            [removal].into_iter().chain(moved_to.iter().map(|to| touch(to, Act::Write))).collect()
+        }
+        Kind::Git { action, .. } => match action {
+            Git::Stage { paths, .. } => paths.iter().map(|path| touch(path, Act::Use)).collect(),
+            Git::Discard { paths, .. } => {
+                paths.iter().map(|path| touch(path, Act::Write)).collect()
+            }
+            Git::Clone { into: path, .. } | Git::AddWorktree { path } => {
+                vec![touch(path, Act::Write)]
+            }
+            _ => Vec::new(),
+        },
+        Kind::Evaluate { .. }
+        | Kind::Develop(_)
+        | Kind::Network(_)
+        | Kind::Operate(_)
+        | Kind::Print(_)
+        | Kind::Delegate { .. }
+        | Kind::Consult
+        | Kind::Unknown(_) => Vec::new(),
+    }
+}
+
+/// The file that a link is made to.
+pub(super) fn link_target(origins: &[Origin]) -> Option<&Location> {
+    origins.iter().find_map(|origin| match origin {
+        Origin::File(target) => Some(target),
+        _ => None,
+    })
+}
+
+fn is_stream(path: &Location) -> bool {
+    let device = path.path.strip_prefix("/dev/").unwrap_or_default();
+    device.starts_with("fd/") || crate::listed("null zero random urandom stdin tty", device)
+}

@@ -1,0 +1,187 @@
+//! Sorts a command's words into options and operands, so that a rule holds however its options are
+//! ordered, clustered or spelled.
+
+use darf_effects::{ANY, Text};
+
+use super::wildcard;
+use crate::listed;
+
+/// Lines of `programs [/ subcommands]: group, group`. The words of a group mean the same, and the
+/// first is their usual spelling. A word may be in several groups, as `-D` is.
+const SYNONYMS: &str = "\
+rm: -r -R --recursive, -f --force, -d --dir, -v --verbose
+cp: -r -R --recursive -a --archive, -f --force
+mv ln: -f --force, -s --symbolic
+chmod chown chgrp: -R --recursive
+grep egrep: -r -R --recursive, -i --ignore-case
+sed: -i --in-place
+rsync: -r --recursive -a --archive, --delete --del
+curl: -X --request, -d --data --data-raw --data-binary, -k --insecure, -o --output, \
+    -T --upload-file, -F --form, -s --silent, -L --location, -H --header, -u --user
+wget: -O --output-document, -q --quiet
+git / push: -f --force --mirror, -d --delete, -u --set-upstream
+git / commit: -n --no-verify, -a --all, -m --message
+git / add stage: add stage, -A --all, -f --force, -u --update
+git / branch: -d --delete -D, -f --force -D -M, -m --move -M
+git / clean: -f --force, -n --dry-run
+git / checkout switch tag rm worktree: -f --force, -d --delete
+git / rebase: -i --interactive
+docker podman: -f --force, -a --all, -v --volume --volumes, --net --network, rm remove
+kubectl oc helm: -n --namespace, -A --all-namespaces
+npm pnpm yarn bun: install i add, uninstall remove rm un, test t, run run-script, -g --global
+pip pip3: -U --upgrade, -r --requirement
+apt apt-get dnf yum: -y --yes";
+
+/// Programs whose options are whole words after a single dash.
+const UNCLUSTERED: &str = "find go java javac gcc g++ cc clang terraform tofu packer openssl ffmpeg \
+    xcodebuild sqlite3 dig ip";
+
+/// The longest cluster of letters that a rule is taken to mean. `-delete` is a word.
+const CLUSTER_LETTERS: usize = 4;
+
+/// A word that is not an option.
+#[derive(Debug)]
+pub(super) struct Operand<'w> {
+    pub text: &'w str,
+    /// It follows an option, and may be that option's value.
+    pub after_option: bool,
+    /// It is unresolved and may be several words or none.
+    pub splits: bool,
+}
+
+/// The arguments of a command or of a rule's pattern.
+#[derive(Debug, Default)]
+pub(super) struct Arguments<'w> {
+    /// Each option in its usual spelling and without its value, clusters taken apart.
+    pub options: Vec<String>,
+    pub operands: Vec<Operand<'w>>,
+    /// An unresolved word may be, or hold, any option.
+    pub hides_options: bool,
+    /// An option comes after the first operand, or there is no operand.
+    pub has_late_option: bool,
+    groups: Vec<&'static str>,
+}
+
+impl<'w> Arguments<'w> {
+    pub fn of_command(program: &str, words: &'w [Text]) -> Self {
+        let plain = words.iter().map(|word| (word.value.as_str(), word.splits));
+        Self::sort(program, plain, usize::MAX)
+    }
+
+    pub fn of_pattern(program: &str, words: &'w [String]) -> Self {
+        Self::sort(program, words.iter().map(|word| (word.as_str(), false)), CLUSTER_LETTERS)
+    }
+
+    /// Whether one of the options is `wanted`, which may hold wildcards.
+    pub fn has(&self, wanted: &str) -> bool {
+        self.options
+            .iter()
+            .any(|option| wildcard::matches(wanted, option) || shortens(option, wanted))
+    }
+
+    fn sort(
+        program: &str,
+        words: impl Iterator<Item = (&'w str, bool)> + Clone,
+        cluster_letters: usize,
+    ) -> Self {
+        let subcommand = words.clone().map(|(word, _)| word).find(|word| !word.starts_with('-'));
+        let groups = synonyms(program, subcommand.unwrap_or_default());
+        let cluster_letters = if listed(UNCLUSTERED, program) { 0 } else { cluster_letters };
+        let is_push = program == "git" && subcommand == Some("push");
+        let mut sorted = Self { groups, ..Self::default() };
+        let (mut previous, mut ended) = ("", false);
+        for (word, splits) in words {
+            let after_option = !ended && is_option(previous) && !previous.contains('=');
+            let is_message = after_option && !splits && listed("-m -am --message", previous);
+            if !ended && !is_message && is_option(word) {
+                sorted.has_late_option |= !sorted.operands.is_empty();
+                sorted.option(word, cluster_letters);
+            } else {
+                let may_be_option = word.starts_with(ANY) || (splits && word.contains(ANY));
+                sorted.hides_options |= may_be_option && !ended && !is_message;
+                ended |= word == "--";
+                let text = if is_push { sorted.refspec(word) } else { sorted.usual_operand(word) };
+                sorted.operands.push(Operand {
+                    text,
+                    after_option: after_option || word == "--",
+                    splits,
+                });
+            }
+            previous = word;
+        }
+        sorted.has_late_option |= sorted.operands.is_empty() && !sorted.options.is_empty();
+        sorted
+    }
+
+    fn option(&mut self, word: &'w str, cluster_letters: usize) {
+        let (name, value) =
+            word.split_once('=').map_or((word, None), |(name, value)| (name, Some(value)));
+        self.hides_options |= name.contains(ANY);
+        let letters = name.trim_start_matches('-').trim_end_matches('*');
+        let is_cluster =
+            !name.starts_with("--") && letters.len() <= cluster_letters && !letters.contains('*');
+        if is_cluster {
+            let mut letters = letters.chars().take_while(char::is_ascii_alphanumeric).peekable();
+            letters.by_ref().take(64).for_each(|letter| self.spell(&format!("-{letter}")));
+        }
+        // A command keeps the whole word too, for a rule that takes it as one.
+        if !is_cluster || cluster_letters == usize::MAX {
+            self.spell(name);
+        }
+        self.operands.extend(value.map(|text| Operand { text, after_option: true, splits: false }));
+    }
+
+    fn spell(&mut self, option: &str) {
+        let bare = option.trim_end_matches('*');
+        let means =
+            |group: &&str| group.split(' ').any(|word| word == bare || shortens(bare, word));
+        let usual =
+            self.groups.iter().copied().filter(means).filter_map(|group| group.split(' ').next());
+        let count = self.options.len();
+        self.options.extend(usual.map(str::to_owned));
+        if self.options.len() == count {
+            self.options.push(option.to_owned());
+        }
+    }
+
+    fn usual_operand(&self, word: &'w str) -> &'w str {
+        let group =
+            self.groups.iter().find(|group| self.operands.is_empty() && listed(group, word));
+        group.and_then(|group| group.split(' ').next()).unwrap_or(word)
+    }
+
+    /// `+main` is a forced push of `main`, `:main` deletes it, and `HEAD:main` pushes it.
+    fn refspec(&mut self, word: &'w str) -> &'w str {
+        if word.starts_with(['+', ':']) {
+            self.spell(if word.starts_with('+') { "--force" } else { "--delete" });
+        }
+        let is_remote = self.operands.len() < 2 && word.contains(['@', '/']);
+        let name = if is_remote { word } else { word.rsplit(':').next().unwrap_or(word) };
+        name.trim_start_matches('+').trim_start_matches("refs/heads/")
+    }
+}
+
+fn is_option(word: &str) -> bool {
+    let name = word.split('=').next().unwrap_or(word);
+    name.starts_with('-') && !matches!(name, "-" | "--") && !name.contains(char::is_whitespace)
+}
+
+/// Whether `short` is `long` cut off, as GNU programs and git accept. `--force` is not short for
+/// `--force-with-lease`.
+fn shortens(short: &str, long: &str) -> bool {
+    short.starts_with("--")
+        && short.len() > 3
+        && long.strip_prefix(short).is_some_and(|rest| !rest.starts_with('-'))
+}
+
+fn synonyms(program: &str, subcommand: &str) -> Vec<&'static str> {
+    let applies = |head: &str| match head.split_once(" / ") {
+        Some((programs, subcommands)) => {
+            listed(programs, program) && listed(subcommands, subcommand)
+        }
+        None => listed(head, program),
+    };
+    let line =
+        SYNONYMS.lines().filter_map(|line| line.split_once(": ")).find(|(head, _)| applies(head));
+    line.map(|(_, groups)| groups.split(", ").collect()).unwrap_or_default()
+}
