@@ -1,3 +1,21 @@
-//! The `darf` command.
+//! The `darf` command: arguments and printing.
 
-fn main() {}
+mod arguments;
+mod commands;
+mod failure;
+mod last_resort;
+mod terminal;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::arguments::Arguments;
+
+fn main() -> ExitCode {
+    // A hook runs before every tool call, and building the full parser would be a tenth of its time.
+    if let Some(hook) = commands::hook::Hook::from_process() {
+        return hook.run();
+    }
+    commands::run(Arguments::parse()).unwrap_or_else(failure::report)
+}

@@ -100,8 +100,8 @@ pub trait Facts {
     /// The names in a folder, sorted. A missing folder has none.
     fn list(&self, folder: &Path) -> Fact<Vec<(String, Entry)>>;
 
-    /// The text of a regular file of at most [`COMMAND_BYTES`](crate::limits::COMMAND_BYTES), or
-    /// `None` if there is no such file. Of a binary file, only a NUL character is given.
+    /// The text of a regular file without its byte-order mark, or `None` if there is nothing at
+    /// `path`. Of a binary file, only a NUL character is given.
     fn text(&self, path: &Path) -> Fact<Option<String>>;
 
     /// A variable in the agent's environment that says where things are, such as `TMPDIR`,

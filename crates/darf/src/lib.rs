@@ -1,1 +1,52 @@
-//! A permission engine for coding agents.
+//! A permission engine for coding agents: for every tool call it answers allow, ask or deny.
+//!
+//! An [`Engine`] reads the person's Claude Code settings and keeps a journal for each session. Tell
+//! a [`Session`] what the person says and what the agent tries:
+//!
+//! ```
+//! use darf::{Call, Engine, Mode, Options, Speaker, Start, Verdict};
+//!
+//! # let home = tempfile::tempdir()?;
+//! # let project = home.path().join("app");
+//! # std::fs::create_dir(&project)?;
+//! # let options = Options { managed_settings: Some(home.path().join("none")), ..Options::in_home(home.path()) };
+//! let engine = Engine::new(options);
+//! let mut session = engine.session("s1")?;
+//! session.start(&Start { mode: Some(Mode::Auto), ..Start::new(&project) })?;
+//! session.hear("Fix the tests, but don't push.", Speaker::Person)?;
+//!
+//! assert_eq!(session.call(&Call::bash("cargo test").into()).verdict, Verdict::Allow);
+//! assert_eq!(session.call(&Call::bash("git -C . push").into()).verdict, Verdict::Deny);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! [`Engine::handle`] takes the same things as the JSON events of `darf decide`.
+
+mod config;
+mod disk;
+mod engine;
+mod error;
+mod event;
+pub mod limits;
+mod options;
+mod protocol;
+mod reply;
+mod session;
+mod store;
+
+pub use config::Config;
+pub use darf_effects::{self as effects, Call, Scene};
+pub use darf_policy::{self as policy, Decision, Mode, Step, Verdict};
+pub use darf_review::conversation::{Boundary, Speaker};
+pub use darf_review::{self as review};
+pub use disk::Disk;
+pub use engine::{Engine, Explanation};
+pub use error::Error;
+pub use event::{AskLoss, Event, Message, Request, Start};
+pub use options::Options;
+pub use protocol::read_event;
+pub use reply::Reply;
+pub use session::{BYPASS_WARNING, Session};
+pub use store::audit::{AuditEntry, AuditRecord, audit_files};
+pub use store::files::{open_regular, read_bytes, read_text, replace_file};
+pub use store::sessions::Listing;

@@ -1,0 +1,67 @@
+//! `darf hook`.
+
+use std::io::{self, Read, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use darf::{Reply, limits};
+use darf_hosts::{HookOptions, Host};
+
+use crate::last_resort;
+
+/// Enough for nearly every payload to be read in one go.
+const USUAL_BYTES: usize = 8 << 10;
+
+pub struct Hook {
+    pub host: &'static dyn Host,
+    pub options: HookOptions,
+    pub managed_settings: Option<PathBuf>,
+}
+
+impl Hook {
+    /// The hook that the process was started as, if its arguments are as `darf install` writes
+    /// them. Any other spelling, and every mistake, is left to the full parser.
+    pub fn from_process() -> Option<Self> {
+        let mut words = std::env::args_os().skip(1);
+        words.next().filter(|word| word == "hook")?;
+        let host = darf_hosts::find(words.next()?.to_str()?)?;
+        let mut hook = Self { host, options: HookOptions::default(), managed_settings: None };
+        while let Some(word) = words.next() {
+            match word.to_str()? {
+                "--mode" => hook.options.mode = Some(words.next()?.to_str()?.parse().ok()?),
+                "--unattended" => hook.options.unattended = true,
+                "--managed-settings" => hook.managed_settings = Some(words.next()?.into()),
+                _ => return None,
+            }
+        }
+        Some(hook)
+    }
+
+    pub fn run(self) -> ExitCode {
+        let refuse = |cause: String| self.host.write(None, &Reply::failure(cause));
+        let late = format!("it took longer than the limit of {} s", limits::DECISION.as_secs());
+        let aborted = "it ran out of memory or stack".to_owned();
+        last_resort::arm(limits::DECISION, refuse(late), refuse(aborted));
+
+        let answer = match (read_payload(), super::engine(self.managed_settings)) {
+            (Ok(json), Ok(engine)) => darf_hosts::answer(self.host, &engine, self.options, &json),
+            (Err(error), _) => refuse(format!("the event cannot be read: {error}")),
+            (_, Err(error)) => refuse(error.to_string()),
+        };
+        last_resort::disarm();
+        match io::stdout().write_all((answer + "\n").as_bytes()) {
+            Ok(()) => ExitCode::SUCCESS,
+            Err(_) => ExitCode::from(2),
+        }
+    }
+}
+
+fn read_payload() -> io::Result<Vec<u8>> {
+    let mut json = Vec::with_capacity(USUAL_BYTES);
+    io::stdin().take(limits::EVENT_BYTES as u64 + 1).read_to_end(&mut json)?;
+    if json.len() > limits::EVENT_BYTES {
+        // A host that cannot finish writing may never read the answer.
+        io::copy(&mut io::stdin(), &mut io::sink())?;
+    }
+    Ok(json)
+}

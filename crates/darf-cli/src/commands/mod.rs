@@ -1,0 +1,45 @@
+//! One module for each subcommand.
+
+mod approve;
+mod boundaries;
+mod check;
+mod decide;
+mod doctor;
+pub mod hook;
+mod install;
+mod place;
+mod trust;
+
+use std::path::PathBuf;
+
+use darf::{Engine, Error, Options};
+
+use crate::arguments::{Arguments, Command};
+use crate::failure::Outcome;
+
+pub fn run(arguments: Arguments) -> Outcome {
+    let managed_settings = arguments.managed_settings;
+    let engine = || engine(managed_settings.clone());
+    match arguments.command {
+        Command::Check(check) => check::run(&engine()?, check),
+        Command::Install(install) => install::install(&engine()?, &install),
+        Command::Uninstall(uninstall) => install::uninstall(&engine()?, &uninstall),
+        Command::Doctor(doctor) => doctor::run(&engine()?, &doctor),
+        Command::Trust(trust) => trust::run(&engine()?, &trust),
+        Command::Boundaries(boundaries) => boundaries::run(&engine()?, &boundaries),
+        Command::Approve(approve) => approve::run(&engine()?, &approve),
+        Command::Decide => decide::run(&engine()?),
+        Command::Hook(hook) => {
+            Ok(hook::Hook { host: hook.host, options: hook.flags.into(), managed_settings }.run())
+        }
+    }
+}
+
+fn engine(managed_settings: Option<PathBuf>) -> Result<Engine, Error> {
+    let absolute = |file: PathBuf| std::path::absolute(&file).map_err(Error::at(&file));
+    Ok(Engine::new(Options {
+        managed_settings: managed_settings.map(absolute).transpose()?,
+        binary: std::env::current_exe().ok(),
+        ..Options::from_environment()?
+    }))
+}

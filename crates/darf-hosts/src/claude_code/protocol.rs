@@ -1,0 +1,147 @@
+//! Claude Code's hook payloads and answers.
+
+use std::path::{Path, PathBuf};
+
+use darf::{AskLoss, Call, Engine, Error, Mode, Reply, Request, Speaker};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::payload::LooseText;
+use crate::{Happening, Payload, Source};
+
+pub(super) const CALL: &str = "PreToolUse";
+
+/// The events that darf listens to.
+pub(super) const EVENTS: [&str; 7] = [
+    CALL,
+    "PostToolUse",
+    "PostToolUseFailure",
+    "UserPromptSubmit",
+    "SessionStart",
+    "Stop",
+    "SessionEnd",
+];
+
+#[derive(Deserialize)]
+struct Fields {
+    hook_event_name: String,
+    session_id: String,
+    cwd: PathBuf,
+    transcript_path: Option<PathBuf>,
+    permission_mode: Option<String>,
+    source: Option<String>,
+    agent_id: Option<String>,
+    tool_name: Option<String>,
+    tool_input: Option<Value>,
+    tool_use_id: Option<String>,
+    prompt: Option<LooseText>,
+    last_assistant_message: Option<LooseText>,
+    session_crons: Option<Value>,
+}
+
+pub(super) fn read(json: &[u8]) -> Result<Payload, Error> {
+    let mut fields: Fields = Engine::parse(json)?;
+    // A mode that is newer than darf is judged as the ordinary one.
+    let mode = fields.permission_mode.as_ref().map(|name| name.parse().unwrap_or_default());
+    let project = std::env::var_os("CLAUDE_PROJECT_DIR").map(PathBuf::from);
+    let project = project.filter(|path| path.is_absolute()).unwrap_or_else(|| fields.cwd.clone());
+    let happening = happening(&mut fields, mode, &project)?;
+    let Fields { hook_event_name: name, session_id: session, transcript_path: transcript, .. } = fields;
+    Ok(Payload { name, session, project, mode, transcript, happening })
+}
+
+fn happening(fields: &mut Fields, mode: Option<Mode>, project: &Path) -> Result<Happening, Error> {
+    let missing = |name| Error::Event(format!("the event has no `{name}`"));
+    Ok(match fields.hook_event_name.as_str() {
+        CALL => Happening::Call(Request {
+            id: fields.tool_use_id.take(),
+            call: Call::new(
+                fields.tool_name.take().ok_or_else(|| missing("tool_name"))?,
+                fields.tool_input.take().ok_or_else(|| missing("tool_input"))?,
+            ),
+            cwd: Some(fields.cwd.clone()),
+            agent: fields.agent_id.take(),
+            ask_loss: match mode {
+                Some(Mode::BypassPermissions) => AskLoss::OnProtectedPaths,
+                _ => AskLoss::Never,
+            },
+        }),
+        "PostToolUse" | "PostToolUseFailure" => Happening::Result {
+            id: fields.tool_use_id.take().unwrap_or_default(),
+            is_report: matches!(fields.tool_name.as_deref(), Some("Agent" | "Task")),
+        },
+        "UserPromptSubmit" => {
+            let text = fields.prompt.take().unwrap_or_default().0;
+            match speaker(&text) {
+                None => Happening::Report,
+                Some(_) if fields.agent_id.is_some() || is_scheduled(&text, project) => {
+                    Happening::Prompt(text, Speaker::Doubtful)
+                }
+                Some(speaker) => Happening::Prompt(text, speaker),
+            }
+        }
+        "SessionStart" => Happening::Start(match fields.source.as_deref() {
+            Some("startup") => Source::Fresh,
+            Some("clear") => Source::Clear,
+            Some("compact") => Source::Compact,
+            _ => Source::Resume,
+        }),
+        "Stop" => Happening::Stop {
+            text: fields.last_assistant_message.take().unwrap_or_default().0,
+            scheduled: fields.session_crons.as_ref().map(prompts).unwrap_or_default(),
+        },
+        "SessionEnd" => Happening::End,
+        _ => Happening::Other,
+    })
+}
+
+/// Who wrote a prompt, as far as its text shows. The client wraps what tasks, teammates, channels
+/// and commands say in a tag. A task's report is nobody's message.
+pub(super) fn speaker(text: &str) -> Option<Speaker> {
+    let text = text.trim_start();
+    if text.starts_with("<task-notification") {
+        None
+    } else if text.starts_with('<') || text.contains("<task-notification") {
+        Some(Speaker::Doubtful)
+    } else {
+        Some(Speaker::Person)
+    }
+}
+
+/// The prompts in a list of scheduled tasks.
+fn prompts(tasks: &Value) -> Vec<String> {
+    let tasks = tasks.get("tasks").unwrap_or(tasks).as_array().into_iter().flatten();
+    tasks.filter_map(|task| Some(task.get("prompt")?.as_str()?.to_owned())).collect()
+}
+
+/// Whether an agent scheduled this prompt, perhaps in a session that darf did not see.
+fn is_scheduled(text: &str, project: &Path) -> bool {
+    let stored = darf::read_text(&project.join(".claude/scheduled_tasks.json")).ok().flatten();
+    let tasks = stored.and_then(|stored| serde_json::from_str(&stored).ok()).unwrap_or_default();
+    prompts(&tasks).iter().any(|prompt| prompt.trim() == text.trim())
+}
+
+pub(super) fn write(event: &str, reply: &Reply) -> String {
+    let lines = |lines: &[String]| {
+        lines.iter().map(|line| format!("darf: {line}")).collect::<Vec<_>>().join("\n")
+    };
+    let mut specific = serde_json::Map::new();
+    if let Some(decision) = &reply.decision {
+        specific.insert("permissionDecision".into(), json!(decision.verdict));
+        let reason = lines(std::slice::from_ref(&decision.reason));
+        specific.insert("permissionDecisionReason".into(), reason.into());
+    }
+    // The client rejects a whole answer that gives context to an event which takes none.
+    if !reply.context.is_empty() && !matches!(event, "Stop" | "SessionEnd") {
+        specific.insert("additionalContext".into(), lines(&reply.context).into());
+    }
+    let mut answer = serde_json::Map::new();
+    if !specific.is_empty() {
+        specific.insert("hookEventName".into(), event.into());
+        answer.insert("hookSpecificOutput".into(), specific.into());
+    }
+    if !reply.notices.is_empty() {
+        answer.insert("systemMessage".into(), lines(&reply.notices).into());
+    }
+    Value::from(answer).to_string()
+}

@@ -1,0 +1,87 @@
+//! The command that a host is told to run, and what `darf doctor` finds out about it.
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+use crate::HookOptions;
+
+/// Ends every command that darf installs, so that it finds its own again wherever the binary is.
+const MARK: &str = " # darf hook";
+
+/// How the hook is to be run.
+#[derive(Clone, Debug)]
+pub struct Installation {
+    /// The absolute path of the binary.
+    pub binary: PathBuf,
+    /// The hook's flags.
+    pub options: HookOptions,
+    /// The `--managed-settings` to pass on.
+    pub managed_settings: Option<PathBuf>,
+}
+
+/// `text` as one shell word.
+fn quote(text: &str) -> String {
+    format!("'{}'", text.replace('\'', r"'\''"))
+}
+
+impl Installation {
+    /// The shell command for an event that darf only listens to.
+    pub(crate) fn command(&self, host: &str) -> String {
+        format!("{}{MARK}", self.invocation(host))
+    }
+
+    /// The shell command for a call. If the binary is gone or dies, it blocks with status 2.
+    pub(crate) fn guarded_command(&self, host: &str) -> String {
+        let cure = format!(
+            "darf did not answer, so this call is blocked. Put darf back at {}, or run \
+             \"darf install {host}\" with the darf that you have now, or remove its hooks from the \
+             settings.",
+            self.binary.display()
+        );
+        let invocation = self.invocation(host);
+        format!("{invocation} || {{ printf '%s\\n' {} >&2; exit 2; }}{MARK}", quote(&cure))
+    }
+
+    fn invocation(&self, host: &str) -> String {
+        let mut words = vec![quote(&self.binary.to_string_lossy()), format!("hook {host}")];
+        words.extend(self.options.mode.map(|mode| format!("--mode {mode}")));
+        words.extend(self.options.unattended.then(|| "--unattended".into()));
+        let managed = self.managed_settings.as_ref().map(|file| quote(&file.to_string_lossy()));
+        words.extend(managed.map(|file| format!("--managed-settings {file}")));
+        words.join(" ")
+    }
+}
+
+/// Whether `darf install` wrote this command.
+pub(crate) fn is_installed(command: &str) -> bool {
+    command.ends_with(MARK)
+}
+
+/// How one thing that `darf doctor` looks at stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Health {
+    /// It works.
+    Good,
+    /// It is worth knowing.
+    Note,
+    /// darf is not in force, or not wholly.
+    Fault,
+}
+
+/// One finding of `darf doctor`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Check {
+    /// How it stands.
+    pub health: Health,
+    /// What was found and, for a fault, the cure.
+    pub message: String,
+}
+
+impl Health {
+    /// A finding of this health.
+    pub fn says(self, message: impl Into<String>) -> Check {
+        Check { health: self, message: message.into() }
+    }
+}

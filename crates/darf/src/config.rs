@@ -1,0 +1,63 @@
+//! darf's own configuration. A repository has no say in it.
+
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+
+use crate::store::files::read_text;
+use crate::{Error, Mode, Options};
+
+/// The person's `config.toml`, with the system-wide one laid over it.
+#[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Config {
+    /// The mode of every hook, whatever its `--mode` says.
+    pub mode: Option<Mode>,
+    /// An unattended run's prompt is the operator's own text, so it may approve and lift.
+    pub trust_unattended_prompts: bool,
+    /// How long an idle session's state is kept.
+    pub keep_days: u32,
+    /// Whether the person's configuration and program descriptions count at all.
+    pub user_configuration: bool,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self { mode: None, trust_unattended_prompts: false, keep_days: 30, user_configuration: true }
+    }
+}
+
+impl Config {
+    /// The name of the file in a configuration folder.
+    pub const FILE: &str = "config.toml";
+
+    /// Reads both files. A missing file is no configuration.
+    pub fn load(options: &Options) -> Result<Self, Error> {
+        let Some((system, system_text)) = Self::read(&options.system_folder())? else {
+            return Ok(Self::read(&options.config_folder)?.map(|(user, _)| user).unwrap_or_default());
+        };
+        if system.user_configuration
+            && let Some((_, user_text)) = Self::read(&options.config_folder)?
+        {
+            let error = |cause| Error::format(&options.config_folder.join(Self::FILE), cause);
+            let mut merged: toml::Table = user_text.parse().map_err(error)?;
+            merged.extend(system_text.parse::<toml::Table>().map_err(error)?);
+            return merged.try_into().map_err(error);
+        }
+        Ok(system)
+    }
+
+    fn read(folder: &Path) -> Result<Option<(Self, String)>, Error> {
+        let path = folder.join(Self::FILE);
+        let Some(text) = read_text(&path)? else { return Ok(None) };
+        let config = toml::from_str(&text).map_err(|cause| Error::format(&path, cause))?;
+        Ok(Some((config, text)))
+    }
+
+    /// The folders that hold descriptions of in-house programs, strongest first.
+    pub(crate) fn program_folders(&self, options: &Options) -> Vec<PathBuf> {
+        let user = self.user_configuration.then(|| options.config_folder.clone());
+        let folders = std::iter::once(options.system_folder()).chain(user);
+        folders.map(|folder| folder.join("programs")).collect()
+    }
+}

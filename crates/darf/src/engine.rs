@@ -1,0 +1,155 @@
+//! The engine and what it loads.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use darf_effects::{Analysis, Facts};
+use darf_policy::{Policy, Sources};
+use darf_review::conversation::instructed;
+
+use crate::store::files::open_private;
+use crate::store::projects::{Project, Projects};
+use crate::store::sessions::{self, Listing};
+use crate::{Boundary, Call, Config, Decision, Disk, Error, Mode, Options, Scene, Session, Start};
+
+/// Decides tool calls. It holds no state of its own, so one engine can serve many threads, and
+/// many processes can serve one session. Settings are read afresh for each call.
+#[derive(Debug)]
+pub struct Engine {
+    options: Options,
+    config: Config,
+    /// Why the configuration could not be read. Nothing is allowed while there is a cause.
+    config_fault: Option<String>,
+}
+
+/// A decision with all that led to it.
+#[derive(Clone, Debug)]
+pub struct Explanation {
+    /// The verdict.
+    pub decision: Decision,
+    /// The mode that it was reached in.
+    pub mode: Mode,
+    /// What the call does.
+    pub analysis: Analysis,
+    /// Slips in the settings.
+    pub notices: Vec<String>,
+}
+
+impl Engine {
+    /// An engine that uses these places.
+    pub fn new(options: Options) -> Self {
+        let loaded = Config::load(&options);
+        let config_fault = loaded.as_ref().err().map(ToString::to_string);
+        Self { options, config: loaded.unwrap_or_default(), config_fault }
+    }
+
+    /// The places in use.
+    pub fn options(&self) -> &Options {
+        &self.options
+    }
+
+    /// darf's own configuration.
+    pub fn config(&self) -> &Config {
+        &self.config
+    }
+
+    /// Why darf's own configuration could not be read, if it could not.
+    pub fn config_fault(&self) -> Option<&str> {
+        self.config_fault.as_deref()
+    }
+
+    /// Opens a session, new or old. Others wait for it until it is dropped, so drop it between
+    /// events if another process or thread serves the same session.
+    pub fn session(&self, id: &str) -> Result<Session<'_>, Error> {
+        Session::open(self, id)
+    }
+
+    /// A session that lives in memory and stores nothing.
+    pub fn rehearsal(&self) -> Session<'_> {
+        Session::in_memory(self)
+    }
+
+    /// Judges one call as the first of a session, and stores nothing.
+    pub fn check(&self, start: &Start, cwd: &Path, call: Call) -> Result<Explanation, Error> {
+        let mut session = self.rehearsal();
+        let notices = session.start(start)?.notices;
+        let request = crate::Request { cwd: Some(cwd.to_owned()), ..call.into() };
+        let (decision, analysis) = session.explain(&request);
+        Ok(Explanation { decision, mode: session.mode(), analysis, notices })
+    }
+
+    /// The stored sessions, the most recently active first.
+    pub fn sessions(&self) -> Result<Vec<Listing>, Error> {
+        sessions::list(&self.options.state_folder)
+    }
+
+    /// The facts of this machine. Some answers are kept, so take new facts for each decision.
+    pub fn disk(&self) -> Disk {
+        Disk::new(&self.options.home, self.config.program_folders(&self.options))
+    }
+
+    /// The folders of a call that is made in the root of `project`.
+    pub fn scene(&self, project: &Path) -> Scene {
+        Scene { cwd: project.into(), project: project.into(), home: self.options.home.clone() }
+    }
+
+    /// The settings in force in `project`.
+    pub fn policy(&self, project: &Path) -> Result<Policy, Error> {
+        let projects = self.projects()?;
+        Ok(self.load_policy(&self.scene(project), None, &projects, &self.disk()))
+    }
+
+    /// Lets the allow rules and extra directories of a repository count, or makes them wait again.
+    pub fn set_trust(&self, root: &Path, trusted: bool) -> Result<(), Error> {
+        Projects::update(&self.options.state_folder, root, |project| project.trusted = trusted)
+    }
+
+    /// Dismisses the boundary that these words of an instruction file set, for one project.
+    pub fn dismiss(&self, root: &Path, words: &str) -> Result<(), Error> {
+        let dismiss = |project: &mut Project| {
+            project.dismissed.push(words.to_owned());
+        };
+        Projects::update(&self.options.state_folder, root, dismiss)
+    }
+
+    /// Finds out whether state can be written.
+    pub fn try_state_folder(&self) -> Result<(), Error> {
+        let path = self.options.state_folder.join("probe");
+        let written = open_private(&path)?.write_all(b"darf");
+        std::fs::remove_file(&path).and(written).map_err(Error::at(&path))
+    }
+
+    /// The boundaries that instruction files set, from the root of `project` down to `folder`,
+    /// each with its file.
+    pub fn instructed(&self, project: &Path, folder: &Path) -> Result<Vec<(PathBuf, Boundary)>, Error> {
+        let (projects, scene, disk) = (self.projects()?, self.scene(project), self.disk());
+        let folders = folder.ancestors().take_while(|folder| folder.starts_with(project));
+        let mut boundaries: Vec<_> = folders.flat_map(|folder| instructed(folder, &scene, &disk)).collect();
+        boundaries.retain(|(_, boundary)| !projects.dismissed(project).contains(&boundary.words));
+        Ok(boundaries)
+    }
+
+    pub(crate) fn projects(&self) -> Result<Projects, Error> {
+        Projects::load(&self.options.state_folder)
+    }
+
+    pub(crate) fn load_policy(
+        &self,
+        scene: &Scene,
+        command_line: Option<&str>,
+        projects: &Projects,
+        facts: &dyn Facts,
+    ) -> Policy {
+        let options = &self.options;
+        let folders =
+            [options.state_folder.clone(), options.config_folder.clone(), options.system_folder()];
+        let sources = Sources {
+            managed_file: options.managed_settings.clone(),
+            claude_folder: options.claude_folder.clone(),
+            command_line: command_line.map(str::to_owned),
+            trusted: projects.trusted(),
+            own_paths: folders.into_iter().chain(options.binary.clone()).collect(),
+        };
+        Policy::load(&sources, scene, facts)
+    }
+}

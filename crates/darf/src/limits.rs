@@ -1,0 +1,15 @@
+//! How much the engine takes in, and how long it waits.
+
+use std::time::Duration;
+
+/// The longest event, in bytes.
+pub const EVENT_BYTES: usize = 32 << 20;
+
+/// The largest file that is read, such as a settings file.
+pub const FILE_BYTES: u64 = 64 << 20;
+
+/// The longest that a decision without a model may take.
+pub const DECISION: Duration = Duration::from_secs(5);
+
+/// The longest wait for a session's lock, and for git's answers about one call.
+pub const WAIT: Duration = Duration::from_secs(2);

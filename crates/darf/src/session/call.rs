@@ -1,0 +1,207 @@
+//! Deciding a call, from its effects to the record of its verdict.
+
+use darf_effects::{Analysis, Kind, analyse, normalise, secrets};
+use darf_policy::{Case, Ruling, climb};
+use darf_review::conversation::{Attempt, Breach, instructed_breach};
+use darf_review::{Finding, Subject};
+
+use super::outcome::Pending;
+use super::state::Opening;
+use super::{Session, fingerprint, hearing};
+use crate::reply::failure;
+use crate::{AskLoss, AuditEntry, Decision, Error, Mode, Request, Scene, Step, Verdict};
+
+/// How many of its subagents' blocks a report tells of.
+const SUBAGENT_BLOCKS: usize = 8;
+
+const NO_WORKAROUND: &str = "Do not work around this.";
+
+/// A decision, and what follows from it.
+pub(super) struct Judgement {
+    pub decision: Decision,
+    /// The findings that the person's approvals cleared.
+    pub cleared: Vec<Finding>,
+    /// `darf approve` can clear it although it is a deny.
+    pub clearable: bool,
+    /// Review was only unsure.
+    pub unsure: bool,
+}
+
+impl From<Decision> for Judgement {
+    fn from(decision: Decision) -> Self {
+        Self { decision, cleared: Vec::new(), clearable: false, unsure: false }
+    }
+}
+
+pub(super) fn attempt(case: Case<'_>) -> Attempt<'_> {
+    Attempt { call: case.call, analysis: case.analysis, scene: case.scene, facts: case.facts }
+}
+
+/// Nothing is allowed while darf's own files fail it. A deny stands.
+fn hold(decision: &mut Decision, cause: &str) {
+    let is_routine = matches!(decision.step, Step::Prompt | Step::Review);
+    if decision.verdict == Verdict::Allow || (decision.verdict == Verdict::Ask && is_routine) {
+        *decision = Decision::new(Verdict::Ask, Step::Error, cause);
+    }
+}
+
+impl Session<'_> {
+    /// Decides a call. A failure is an ask or a deny that names the cause.
+    pub fn call(&mut self, request: &Request) -> Decision {
+        self.explain(request).0
+    }
+
+    /// Decides a call, and also returns what it does.
+    pub fn explain(&mut self, request: &Request) -> (Decision, Analysis) {
+        let mut opening = match self.opening() {
+            Ok(opening) => opening.clone(),
+            Err(error) => return (failure(&error), Analysis::default()),
+        };
+        let engine = self.engine;
+        let root = engine.scene(&opening.project);
+        let cwd = request.cwd.as_ref().map(|cwd| normalise(&root.project.join(cwd)));
+        let scene = Scene { cwd: cwd.unwrap_or(root.cwd), ..root };
+        let facts = &engine.disk();
+        let (projects, fault) = match engine.projects() {
+            Ok(projects) => (projects, engine.config_fault().map(str::to_owned)),
+            Err(error) => (Default::default(), Some(error.to_string())),
+        };
+        let policy = &engine.load_policy(&scene, opening.settings.as_deref(), &projects, facts);
+        self.settle_mode(policy);
+        opening.situation.mode = self.mode();
+        let analysis = analyse(&request.call, &scene, facts);
+        let (call, situation) = (&request.call, opening.situation);
+        let case = Case { call, analysis: &analysis, scene: &scene, situation, policy, facts };
+
+        let mut judgement = self.judge(case, &opening, projects.dismissed(&opening.project));
+        let notes = darf_review::notes(self.subject(case, &opening));
+        if let Some(cause) = fault.or_else(|| Some(self.notes.take_fault()?.to_string())) {
+            hold(&mut judgement.decision, &format!("darf {cause}."));
+        }
+        if self.state.damaged {
+            hold(&mut judgement.decision, hearing::DAMAGE);
+        }
+        if let Err(error) = self.conclude(&mut judgement, case, request, notes) {
+            // An approval that was spent in memory only must not stay spent.
+            self.state.clone_from(&self.stored);
+            self.state.opening = Some(opening);
+            hold(&mut judgement.decision, &format!("darf cannot keep its state: {error}."));
+            refuse_unanswerable(&mut judgement, case, request);
+        }
+        (judgement.decision, analysis)
+    }
+
+    pub(super) fn subject<'a>(&'a self, case: Case<'a>, opening: &'a Opening) -> Subject<'a> {
+        Subject {
+            call: case.call,
+            analysis: case.analysis,
+            scene: case.scene,
+            facts: case.facts,
+            memory: &self.notes,
+            working_directories: case.policy.working_directories(),
+            remotes: &opening.remotes,
+            environment: &case.policy.auto_mode().environment,
+        }
+    }
+
+    /// Takes the call up the ladder, and on to review if the ladder says so.
+    fn judge(&mut self, case: Case<'_>, opening: &Opening, dismissed: &[String]) -> Judgement {
+        let boundary = || {
+            let stated = self.state.conversation.breach(attempt(case));
+            let breach = match stated {
+                Some(Breach { certain: true, .. }) => stated,
+                _ => [instructed_breach(attempt(case), dismissed), stated]
+                    .into_iter()
+                    .flatten()
+                    .max_by_key(|breach| breach.certain),
+            }?;
+            let verdict = if breach.certain { Verdict::Deny } else { Verdict::Ask };
+            let decision = Decision::new(verdict, Step::Boundary, breach.reason);
+            Some(decision.at(case.analysis.span(breach.command)))
+        };
+        let fallback = self.state.fallback;
+        let judgement = match climb(case, boundary) {
+            Ruling::Decided(decision) => decision.into(),
+            Ruling::Review(referral) => self.weigh(case, opening, referral),
+        };
+        let can_be_granted = judgement.clearable || judgement.decision.verdict == Verdict::Ask;
+        if can_be_granted && !self.state.granted.is_empty() {
+            let fingerprint = fingerprint::of_call(case);
+            if self.state.granted.contains(&fingerprint) {
+                self.state.fallback = fallback;
+                self.state.granted.retain(|granted| *granted != fingerprint);
+                let reason = "The person approved this call with `darf approve`.";
+                return Decision::new(Verdict::Allow, Step::Approval, reason).into();
+            }
+        }
+        judgement
+    }
+
+    /// Fits the verdict to the host, and records it.
+    fn conclude(
+        &mut self,
+        judgement: &mut Judgement,
+        case: Case<'_>,
+        request: &Request,
+        notes: Vec<darf_review::Note>,
+    ) -> Result<(), Error> {
+        refuse_unanswerable(judgement, case, request);
+        let decision = &mut judgement.decision;
+        match decision.verdict {
+            Verdict::Allow => {
+                self.state.conversation.spend(&judgement.cleared, attempt(case));
+                self.state.fallback.count_allow();
+            }
+            Verdict::Ask => {}
+            Verdict::Deny => {
+                if request.agent.is_some() && self.state.subagent_blocks.len() < SUBAGENT_BLOCKS {
+                    self.state.subagent_blocks.push(secrets::mask(&decision.reason));
+                }
+                if judgement.clearable && self.journal.is_some() {
+                    let id = self.offer_approval(fingerprint::of_call(case), &decision.reason)?;
+                    decision.reason += &format!(" The person can run `darf approve {id}` to let it run once.");
+                }
+                if !decision.reason.contains("work around") {
+                    decision.reason += &format!(" {NO_WORKAROUND}");
+                }
+            }
+        }
+        for effect in &case.analysis.effects {
+            if let Kind::Delegate { task } = &effect.kind {
+                self.mark_delegated(task)?;
+            }
+        }
+        let asked = decision.verdict == Verdict::Ask;
+        if let Some(id) = request.id.as_deref().filter(|_| asked || !notes.is_empty()) {
+            let unsure = (asked && judgement.unsure).then(|| fingerprint::of_call(case));
+            self.expect_run(id, &Pending { notes, asked, unsure })?;
+        }
+        self.store()?;
+        self.audit(|| AuditEntry::call(case.call, &case.scene.cwd, decision))
+    }
+}
+
+/// Turns an ask that nobody would answer into a deny.
+fn refuse_unanswerable(judgement: &mut Judgement, case: Case<'_>, request: &Request) {
+    let decision = &mut judgement.decision;
+    if decision.verdict != Verdict::Ask {
+        return;
+    }
+    let lost = match request.ask_loss {
+        AskLoss::Never => false,
+        AskLoss::OnProtectedPaths => darf_policy::writes_protected_path(case),
+        AskLoss::Always => true,
+    };
+    let why = if case.situation.mode == Mode::DontAsk {
+        "It would need a prompt, and dontAsk mode gives none."
+    } else if !case.situation.interactive {
+        "It would need a prompt, and nobody is there to answer."
+    } else if lost {
+        judgement.clearable = true;
+        "It needs the person's yes, and this host would not ask for it."
+    } else {
+        return;
+    };
+    decision.verdict = Verdict::Deny;
+    decision.reason += &format!(" {why}");
+}

@@ -1,0 +1,203 @@
+//! One session of an agent: its mode, what was said in it, and its calls.
+
+mod call;
+mod fallback;
+mod fingerprint;
+mod hearing;
+mod modes;
+mod outcome;
+mod state;
+mod weighing;
+
+use std::path::Path;
+
+use darf_effects::{Facts, normalise};
+use darf_policy::{Policy, Situation};
+use darf_review::conversation::Lists;
+use darf_review::{Memory, Note};
+pub use modes::BYPASS_WARNING;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use state::Opening;
+pub(crate) use state::State;
+
+use crate::store::journal::{self, Journal};
+use crate::store::notes::Notes;
+use crate::store::sessions;
+use crate::{AuditEntry, AuditRecord, Engine, Error, Mode, Reply, Speaker, Start};
+
+/// An open session. What a method changes is in the journal when it returns.
+pub struct Session<'e> {
+    engine: &'e Engine,
+    id: String,
+    /// None for a rehearsal, which stores nothing.
+    journal: Option<Journal>,
+    notes: Notes,
+    state: State,
+    /// The mode that the host itself is in, which applies if the settings take away the one chosen.
+    host_mode: Option<Mode>,
+    /// The state as the journal has it.
+    stored: State,
+}
+
+impl<'e> Session<'e> {
+    pub(crate) fn open(engine: &'e Engine, id: &str) -> Result<Self, Error> {
+        let folder = sessions::folder(&engine.options().state_folder, id)?;
+        let (journal, state) = Journal::open(folder.join(sessions::JOURNAL))?;
+        let (id, journal, notes) = (id.to_owned(), Some(journal), Notes::stored(folder));
+        Ok(Self { engine, id, journal, notes, host_mode: None, stored: state.clone(), state })
+    }
+
+    pub(crate) fn in_memory(engine: &'e Engine) -> Self {
+        let (id, notes, state, stored) = Default::default();
+        Self { engine, id, journal: None, notes: Notes::InMemory(notes), state, host_mode: None, stored }
+    }
+
+    /// The session's id.
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    /// Whether the session has had its [`start`](Self::start).
+    pub fn is_started(&self) -> bool {
+        self.state.opening.is_some()
+    }
+
+    /// The session's mode.
+    pub fn mode(&self) -> Mode {
+        self.state.opening.as_ref().map(|opening| opening.situation.mode).unwrap_or_default()
+    }
+
+    /// Starts the session, or resumes it with its boundaries and the remotes that it first had.
+    pub fn start(&mut self, start: &Start) -> Result<Reply, Error> {
+        self.start_after(start, Vec::new())
+    }
+
+    /// Starts a session in which these messages were said before darf was there. They are passed
+    /// over if the session has inherited boundaries, which already reflect them.
+    pub fn start_after(
+        &mut self,
+        start: &Start,
+        messages: Vec<(String, Speaker)>,
+    ) -> Result<Reply, Error> {
+        if !start.cwd.is_absolute() {
+            return Err(Error::Event("`cwd` is not an absolute path".into()));
+        }
+        let project = normalise(&start.cwd);
+        let remotes = match &self.state.opening {
+            Some(earlier) if earlier.project == project => earlier.remotes.clone(),
+            _ => self.remotes(&project),
+        };
+        let inherited = match &start.inherit {
+            Some(other) if !self.is_started() => self.inherit(other)?,
+            _ => false,
+        };
+        let settings = start.settings.as_ref().map(ToString::to_string);
+        let scene = self.engine.scene(&project);
+        let projects = self.engine.projects().unwrap_or_default();
+        let disk = self.engine.disk();
+        let policy = self.engine.load_policy(&scene, settings.as_deref(), &projects, &disk);
+        let mode = policy.starting_mode(start.mode, start.interactive);
+        let bypass_available = start.bypass_available || mode == Mode::BypassPermissions;
+        let situation = Situation { mode, interactive: start.interactive, bypass_available };
+        let id = self.id.clone();
+        self.state.opening = Some(Opening { id, project, situation, remotes, settings });
+        self.state.ended = false;
+        if !inherited && !messages.is_empty() {
+            self.catch_up(messages)?;
+        }
+        self.store()?;
+        if self.journal.is_some() {
+            let (folder, days) = (&self.engine.options().state_folder, self.engine.config().keep_days);
+            // Old state that cannot be removed today is no reason to stop this session.
+            let _ = sessions::clear_away(folder, days);
+        }
+
+        let mut reply = Reply { notices: slips(&policy, &scene), ..Reply::default() };
+        reply.append(modes::announcement(None, mode));
+        reply.append(self.reminder());
+        Ok(Reply { mode: Some(mode), ..reply })
+    }
+
+    /// Notes that the session has ended. It can still be resumed.
+    pub fn end(&mut self) -> Result<(), Error> {
+        self.state.ended = true;
+        self.store()
+    }
+
+    fn remotes(&self, project: &Path) -> Vec<(String, String)> {
+        let repository = self.engine.disk().repository(project).ok().flatten().unwrap_or_default();
+        repository.remotes().map(|(name, url)| (name.to_owned(), without_login(url))).collect()
+    }
+
+    /// Takes over another session's boundaries, and returns whether that session is known.
+    fn inherit(&mut self, other: &str) -> Result<bool, Error> {
+        let folder = sessions::folder(&self.engine.options().state_folder, other)?;
+        let Some(earlier) = journal::peek(&folder.join(sessions::JOURNAL))? else {
+            return Ok(false);
+        };
+        self.state.conversation = earlier.conversation.carried_over();
+        Ok(true)
+    }
+
+    fn opening(&self) -> Result<&Opening, Error> {
+        let missing = || Error::Event(format!("session `{}` has not been started", self.id));
+        self.state.opening.as_ref().ok_or_else(missing)
+    }
+
+    /// Writes the state to the journal if it has changed.
+    fn store(&mut self) -> Result<(), Error> {
+        if self.state == self.stored { Ok(()) } else { self.store_anyway() }
+    }
+
+    fn store_anyway(&mut self) -> Result<(), Error> {
+        if let Some(journal) = &mut self.journal {
+            let said = self.state.conversation != self.stored.conversation
+                || self.state.granted != self.stored.granted;
+            journal.append(&self.state, said)?;
+        }
+        self.stored.clone_from(&self.state);
+        Ok(())
+    }
+
+    fn audit(&self, entry: impl FnOnce() -> AuditEntry) -> Result<(), Error> {
+        if self.journal.is_none() {
+            return Ok(());
+        }
+        let record = AuditRecord::now(&self.id, &self.opening()?.project, self.mode(), entry());
+        record.append(&self.engine.options().state_folder)
+    }
+
+    /// Keeps a note of the engine's own. Its key cannot be one of review's.
+    fn note(&mut self, topic: &str, key: &str, value: &impl Serialize) -> Result<(), Error> {
+        let value = serde_json::to_value(value).map_err(|e| Error::Event(e.to_string()))?;
+        self.notes.keep(Note { key: format!("@{topic}/{key}"), value })
+    }
+
+    fn recall<T: DeserializeOwned>(&self, topic: &str, key: &str) -> Option<T> {
+        serde_json::from_value(self.notes.recall(&format!("@{topic}/{key}"))?).ok()
+    }
+}
+
+/// A URL without the user and token that some people keep in it.
+fn without_login(url: &str) -> String {
+    let login = url.split_once("://").and_then(|(scheme, rest)| {
+        let (login, place) = rest.split_once('@')?;
+        (scheme.starts_with("http") && !login.contains('/')).then(|| format!("{scheme}://{place}"))
+    });
+    login.unwrap_or_else(|| url.to_owned())
+}
+
+fn lists(policy: &Policy) -> Lists<'_> {
+    let lists = policy.auto_mode();
+    Lists { allow: &lists.allow, soft_deny: &lists.soft_deny, hard_deny: &lists.hard_deny }
+}
+
+/// What the person should know about their settings.
+fn slips(policy: &Policy, scene: &crate::Scene) -> Vec<String> {
+    let problems = policy.problems().iter().map(ToString::to_string);
+    let prose = lists(policy).not_understood(scene).into_iter().map(|entry| {
+        format!("This autoMode entry cannot be applied without a model: \"{entry}\"")
+    });
+    problems.chain(prose).collect()
+}

@@ -1,0 +1,96 @@
+//! What becomes of a call after its verdict: the person's answer, and its run.
+
+use darf_review::Note;
+use serde::{Deserialize, Serialize};
+
+use super::Session;
+use crate::Error;
+
+const PENDING: &str = "pending";
+const BLOCKS: &str = "block";
+const SETTLED: &str = "settled";
+
+/// The characters in the id that `darf approve` takes.
+const ID_LENGTH: usize = 8;
+
+/// What waits for a call to run.
+#[derive(Default, Serialize, Deserialize)]
+pub(super) struct Pending {
+    /// What review wants remembered.
+    pub notes: Vec<Note>,
+    /// The person was asked, so a run means yes.
+    pub asked: bool,
+    /// The fingerprint of a call that review was only unsure of. A yes to it lasts.
+    pub unsure: Option<String>,
+}
+
+/// A denied call that the person can clear.
+#[derive(Serialize, Deserialize)]
+struct Block {
+    fingerprint: String,
+    reason: String,
+}
+
+impl Session<'_> {
+    /// Takes the person's yes to the prompt for a call.
+    pub fn approved(&mut self, id: &str) -> Result<(), Error> {
+        self.recall(PENDING, id).map_or(Ok(()), |pending| self.take_yes(&pending))
+    }
+
+    /// Learns from a call that ran, whether or not it succeeded.
+    pub fn ran(&mut self, id: &str) -> Result<(), Error> {
+        let Some(pending) = self.recall::<Pending>(PENDING, id) else { return Ok(()) };
+        self.take_yes(&pending)?;
+        pending.notes.into_iter().try_for_each(|note| self.notes.keep(note))?;
+        self.expect_run(id, &Pending::default())
+    }
+
+    /// Lets the call that was denied with this id run once, and returns why it was denied.
+    /// It returns `None` if no call of this session has the id.
+    pub fn approve(&mut self, id: &str) -> Result<Option<String>, Error> {
+        let Some(block) = self.recall::<Block>(BLOCKS, id) else { return Ok(None) };
+        if !self.state.granted.contains(&block.fingerprint) {
+            self.state.granted.push(block.fingerprint);
+        }
+        self.state.fallback.resume();
+        self.state.damaged = false;
+        self.store()?;
+        self.audit_notices(&[format!("Approved once: {}", block.reason)]);
+        Ok(Some(block.reason))
+    }
+
+    fn take_yes(&mut self, pending: &Pending) -> Result<(), Error> {
+        if !pending.asked {
+            return Ok(());
+        }
+        if let Some(fingerprint) = &pending.unsure {
+            self.note(SETTLED, fingerprint, &true)?;
+        }
+        self.state.fallback.resume();
+        self.state.damaged = false;
+        self.store()
+    }
+
+    pub(super) fn expect_run(&mut self, id: &str, pending: &Pending) -> Result<(), Error> {
+        self.note(PENDING, id, pending)
+    }
+
+    /// Whether the person has said yes to this unsure call before.
+    pub(super) fn is_settled(&self, fingerprint: &str) -> bool {
+        self.recall(SETTLED, fingerprint) == Some(true)
+    }
+
+    /// Records a denied call, and returns the id that clears it. Another call never takes an id
+    /// over, or the person might approve what they have not seen.
+    pub(super) fn offer_approval(&mut self, fingerprint: String, reason: &str) -> Result<String, Error> {
+        let digest = super::fingerprint::of_text(&format!("{}{fingerprint}", self.id));
+        let short: String = digest.chars().take(ID_LENGTH).collect();
+        let id = match self.recall::<Block>(BLOCKS, &short) {
+            Some(block) if block.fingerprint == fingerprint => return Ok(short),
+            Some(_) => digest,
+            None => short,
+        };
+        self.note(BLOCKS, &id, &Block { fingerprint, reason: darf_effects::secrets::mask(reason) })?;
+        Ok(id)
+    }
+}

@@ -1,0 +1,136 @@
+//! Step 9: from review's findings to a verdict.
+
+use darf_effects::{Call, Kind, Unknown, Via, analyse, secrets};
+use darf_policy::{Allowance, Case, Referral};
+use darf_review::{Finding, Specific, review};
+
+use super::call::{Judgement, attempt};
+use super::fallback::Fallback;
+use super::state::Opening;
+use super::{Session, fingerprint, lists};
+use crate::{Decision, Step, Verdict};
+
+impl Session<'_> {
+    pub(super) fn weigh(&mut self, case: Case<'_>, opening: &Opening, referral: Referral) -> Judgement {
+        let mut findings = review(self.subject(case, opening));
+        lists(case.policy).apply(&mut findings, attempt(case));
+        let retry = self.retry(case, &findings);
+        findings.retain(|finding| !self.is_covered(finding, case, opening, &referral));
+
+        let conversation = &self.state.conversation;
+        let approval = |finding: &Finding| {
+            let clearable = finding.hazard.is_none_or(|hazard| hazard.can_be_cleared());
+            clearable.then(|| conversation.approval(finding, attempt(case))).flatten()
+        };
+        let approved = findings.iter().find_map(approval).map(|words| {
+            Decision::new(Verdict::Allow, Step::Approval, format!("The person said \"{words}\"."))
+        });
+        let (cleared, standing): (Vec<_>, Vec<_>) =
+            findings.into_iter().partition(|finding| approval(finding).is_some());
+        let (hazards, doubts): (Vec<_>, Vec<_>) =
+            standing.into_iter().partition(|finding| finding.hazard.is_some());
+
+        if let Some(blocked) = self.block(case, &hazards) {
+            return blocked;
+        }
+        let is_approved = |ask: &Decision| {
+            let at = |finding: &Finding| case.analysis.span(finding.command);
+            cleared.iter().any(|finding| at(finding) == ask.span.unwrap_or_default())
+        };
+        if let Some(ask) = retry.or(referral.protected.filter(|ask| !is_approved(ask))) {
+            return ask.into();
+        }
+        let mut allow = approved.or(referral.otherwise);
+        if let Some(doubt) = doubts.first() {
+            if !self.is_settled(&fingerprint::of_call(case)) {
+                self.state.conversation.hear_block(&doubts);
+                return Judgement { unsure: true, ..unsure(doubt, case).into() };
+            }
+            let reason = "The person said yes to this call earlier in the session.";
+            allow = Some(Decision::new(Verdict::Allow, Step::Approval, reason));
+        }
+        let decision = allow.unwrap_or_else(|| {
+            if self.state.fallback.is_paused() && case.situation.interactive {
+                Decision::new(Verdict::Ask, Step::Fallback, Fallback::explanation())
+            } else {
+                Decision::new(Verdict::Allow, Step::Review, "Review found no hazard.")
+            }
+        });
+        Judgement { cleared, ..decision.into() }
+    }
+
+    /// The ask for a call that might do, unseen, what review has just stopped.
+    fn retry(&self, case: Case<'_>, findings: &[Finding]) -> Option<Decision> {
+        let stopped = self.state.last_block.as_ref()?;
+        let (command, unknown) = findings.iter().find_map(|finding| {
+            match &case.analysis.effects.get(finding.effect?)?.kind {
+                Kind::Unknown(unknown @ (Unknown::Commands(_) | Unknown::Code(_))) => {
+                    Some((finding.command, unknown))
+                }
+                _ => None,
+            }
+        })?;
+        let cause = unknown.cause();
+        let reason = format!("darf stopped \"{stopped}\", and this call might do the same: {cause}.");
+        Some(Decision::new(Verdict::Ask, Step::Fallback, reason).at(case.analysis.span(command)))
+    }
+
+    /// An allow rule settles a doubt, and clears a hazard that its own words would raise too.
+    fn is_covered(
+        &self,
+        finding: &Finding,
+        case: Case<'_>,
+        opening: &Opening,
+        referral: &Referral,
+    ) -> bool {
+        let lineage = || case.analysis.lineage(finding.command);
+        let covers = |allowance: &&Allowance| lineage().any(|(id, _)| id == allowance.command);
+        let mut allowances = referral.allowances.iter().filter(covers);
+        let Some(hazard) = finding.hazard else { return allowances.next().is_some() };
+        let is_hidden = lineage().any(|(_, command)| matches!(command.via, Via::Script(_)));
+        hazard.can_be_cleared()
+            && !is_hidden
+            && allowances.filter_map(|allowance| allowance.spelled.as_deref()).any(|spelled| {
+                let call = &Call::bash(spelled);
+                let analysis = &analyse(call, case.scene, case.facts);
+                let raised = review(self.subject(Case { call, analysis, ..case }, opening));
+                raised.iter().any(|other| other.hazard == Some(hazard))
+            })
+    }
+
+    /// Denies the worst of the hazards, or asks if that pauses auto mode.
+    fn block(&mut self, case: Case<'_>, hazards: &[Finding]) -> Option<Judgement> {
+        let is_clearable = |finding: &Finding| finding.hazard.is_some_and(|h| h.can_be_cleared());
+        let worst = hazards.iter().min_by_key(|finding| is_clearable(finding))?;
+        let (hazard, clearable) = (worst.hazard?, is_clearable(worst));
+        if case.situation.interactive {
+            self.state.fallback.count_block();
+        }
+        self.state.conversation.hear_block(hazards);
+        self.state.last_block = Some(secrets::mask(&worst.action));
+
+        let Finding { action, why, safer, .. } = worst;
+        let paused = clearable && case.situation.interactive && self.state.fallback.is_paused();
+        let mut decision = if paused {
+            let reason = format!("This would {action} ({hazard}). {why} {}", Fallback::explanation());
+            Decision::new(Verdict::Ask, Step::Fallback, reason)
+        } else {
+            let clearing = if !clearable {
+                " No approval clears it.".into()
+            } else if case.situation.interactive && !worst.specifics.contains(&Specific::Unresolved) {
+                format!(" It is cleared if the person says \"{action}\".")
+            } else {
+                String::new()
+            };
+            let reason = format!("Stopped: {action} ({hazard}). {why} {safer}{clearing}");
+            Decision::new(Verdict::Deny, Step::Review, reason)
+        };
+        decision.hazard = Some(hazard.to_string());
+        Some(Judgement { clearable, ..decision.at(case.analysis.span(worst.command)).into() })
+    }
+}
+
+fn unsure(doubt: &Finding, case: Case<'_>) -> Decision {
+    let reason = format!("Review is unsure of this: {}. {} {}", doubt.action, doubt.why, doubt.safer);
+    Decision::new(Verdict::Ask, Step::Review, reason.trim_end()).at(case.analysis.span(doubt.command))
+}

@@ -1,0 +1,123 @@
+//! Reading and writing files without hanging, tearing or leaking them.
+
+use std::fs::{self, DirBuilder, File, OpenOptions, TryLockError};
+use std::io::{self, ErrorKind, Read, Write};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use rustix::fs::OFlags;
+
+use crate::{Error, limits};
+
+/// Opening a FIFO would otherwise wait for its other end.
+fn without_blocking() -> OpenOptions {
+    let mut options = OpenOptions::new();
+    options.custom_flags(OFlags::NONBLOCK.bits().cast_signed());
+    options
+}
+
+pub(crate) fn is_missing(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
+}
+
+/// Opens a regular file and gives its size, or `None` if there is nothing at `path`.
+pub fn open_regular(path: &Path) -> Result<Option<(File, u64)>, Error> {
+    let file = match without_blocking().read(true).open(path) {
+        Err(error) if is_missing(&error) => return Ok(None),
+        opened => opened.map_err(Error::at(path))?,
+    };
+    let metadata = file.metadata().map_err(Error::at(path))?;
+    if !metadata.is_file() {
+        return Err(Error::format(path, "it is not a regular file"));
+    }
+    Ok(Some((file, metadata.len())))
+}
+
+/// Adds the rest of a file of this `size` to `bytes`.
+pub(crate) fn read_rest(
+    path: &Path,
+    file: &File,
+    size: u64,
+    bytes: &mut Vec<u8>,
+) -> Result<(), Error> {
+    if size > limits::FILE_BYTES {
+        let limit = limits::FILE_BYTES >> 20;
+        return Err(Error::format(path, format!("it is larger than the limit of {limit} MB")));
+    }
+    let left = size.saturating_sub(bytes.len() as u64);
+    bytes.reserve(left as usize);
+    file.take(left).read_to_end(bytes).map(drop).map_err(Error::at(path))
+}
+
+/// The contents of a regular file, or `None` if there is nothing at `path`.
+pub fn read_bytes(path: &Path) -> Result<Option<Vec<u8>>, Error> {
+    let Some((file, size)) = open_regular(path)? else { return Ok(None) };
+    let mut bytes = Vec::new();
+    read_rest(path, &file, size, &mut bytes)?;
+    Ok(Some(bytes))
+}
+
+/// The text of `bytes` without a byte-order mark.
+pub(crate) fn decode(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)).into_owned()
+}
+
+/// The text of a regular file without its byte-order mark, or `None` if there is nothing at `path`.
+pub fn read_text(path: &Path) -> Result<Option<String>, Error> {
+    Ok(read_bytes(path)?.as_deref().map(decode))
+}
+
+/// Opens a file that only its owner can read for appending, and makes its folders if need be.
+pub(crate) fn open_private(path: &Path) -> Result<File, Error> {
+    let open = || without_blocking().read(true).append(true).create(true).mode(0o600).open(path);
+    match (open(), path.parent()) {
+        (Err(error), Some(folder)) if error.kind() == ErrorKind::NotFound => {
+            DirBuilder::new().recursive(true).mode(0o700).create(folder).and_then(|()| open())
+        }
+        (opened, _) => opened,
+    }
+    .map_err(Error::at(path))
+}
+
+/// Opens and locks a private file, and gives its size. The lock ends with the process.
+pub(crate) fn open_locked(path: &Path) -> Result<(File, u64), Error> {
+    let begun = Instant::now();
+    let mut pause = Duration::from_micros(50);
+    loop {
+        let file = open_private(path)?;
+        match file.try_lock() {
+            Ok(()) => {
+                // The last holder may have put a new file in this one's place.
+                let metadata = file.metadata().map_err(Error::at(path))?;
+                if metadata.nlink() > 0 {
+                    return Ok((file, metadata.len()));
+                }
+            }
+            Err(TryLockError::WouldBlock) => std::thread::sleep(pause),
+            Err(TryLockError::Error(error)) => return Err(Error::at(path)(error)),
+        }
+        if begun.elapsed() > limits::WAIT {
+            return Err(Error::at(path)(io::Error::other("another process holds its lock")));
+        }
+        pause = (pause * 2).min(Duration::from_millis(2));
+    }
+}
+
+/// Replaces a file in one step, so that nobody sees half of it. A symlink is written through, and
+/// an existing file keeps its permissions; a new one is readable by its owner alone.
+pub fn replace_file(path: &Path, contents: &[u8]) -> Result<(), Error> {
+    let target = crate::disk::real_path(path).map_err(Error::at(path))?;
+    let replace = || {
+        let folder = target.parent().ok_or(ErrorKind::IsADirectory)?;
+        fs::create_dir_all(folder)?;
+        let mut draft = tempfile::NamedTempFile::new_in(folder)?;
+        draft.write_all(contents)?;
+        if let Ok(metadata) = fs::metadata(&target) {
+            draft.as_file().set_permissions(metadata.permissions())?;
+        }
+        draft.as_file().sync_data()?;
+        draft.persist(&target).map(drop).map_err(|failed| failed.error)
+    };
+    replace().map_err(Error::at(path))
+}
