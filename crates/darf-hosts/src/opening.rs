@@ -38,7 +38,8 @@ pub(crate) fn open(
     };
     let host_mode = payload.mode.unwrap_or_default();
     let mode = Some(chosen_mode(options, host_mode).unwrap_or(host_mode));
-    let start = Start { mode, inherit, interactive: !options.unattended, ..Start::new(&payload.project) };
+    let start =
+        Start { mode, inherit, interactive: !options.unattended, ..Start::new(&payload.project) };
     session.start_after(&start, history.messages)
 }
 

@@ -11,7 +11,10 @@ mod rule;
 mod settings;
 
 pub use decision::{Decision, RuleRef, Step, Verdict};
-pub use ladder::{Allowance, Case, PROTECTED_FILES, PROTECTED_FOLDERS, Referral, Ruling, climb};
+pub use ladder::{
+    Allowance, Case, PROTECTED_FILES, PROTECTED_FOLDERS, Referral, Ruling, climb,
+    writes_protected_path,
+};
 pub use mode::{Mode, Situation, UnknownMode};
 pub use policy::{AutoMode, Policy, RULE_LIMIT};
 pub use rule::{Access, Form, PathPattern, Rule};

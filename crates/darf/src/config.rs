@@ -23,7 +23,12 @@ pub struct Config {
 
 impl Default for Config {
     fn default() -> Self {
-        Self { mode: None, trust_unattended_prompts: false, keep_days: 30, user_configuration: true }
+        Self {
+            mode: None,
+            trust_unattended_prompts: false,
+            keep_days: 30,
+            user_configuration: true,
+        }
     }
 }
 
@@ -34,7 +39,9 @@ impl Config {
     /// Reads both files. A missing file is no configuration.
     pub fn load(options: &Options) -> Result<Self, Error> {
         let Some((system, system_text)) = Self::read(&options.system_folder())? else {
-            return Ok(Self::read(&options.config_folder)?.map(|(user, _)| user).unwrap_or_default());
+            return Ok(Self::read(&options.config_folder)?
+                .map(|(user, _)| user)
+                .unwrap_or_default());
         };
         if system.user_configuration
             && let Some((_, user_text)) = Self::read(&options.config_folder)?

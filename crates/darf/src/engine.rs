@@ -121,10 +121,15 @@ impl Engine {
 
     /// The boundaries that instruction files set, from the root of `project` down to `folder`,
     /// each with its file.
-    pub fn instructed(&self, project: &Path, folder: &Path) -> Result<Vec<(PathBuf, Boundary)>, Error> {
+    pub fn instructed(
+        &self,
+        project: &Path,
+        folder: &Path,
+    ) -> Result<Vec<(PathBuf, Boundary)>, Error> {
         let (projects, scene, disk) = (self.projects()?, self.scene(project), self.disk());
         let folders = folder.ancestors().take_while(|folder| folder.starts_with(project));
-        let mut boundaries: Vec<_> = folders.flat_map(|folder| instructed(folder, &scene, &disk)).collect();
+        let mut boundaries: Vec<_> =
+            folders.flat_map(|folder| instructed(folder, &scene, &disk)).collect();
         boundaries.retain(|(_, boundary)| !projects.dismissed(project).contains(&boundary.words));
         Ok(boundaries)
     }

@@ -74,7 +74,8 @@ fn print(call: &Call, explanation: &Explanation, here: &str) -> std::io::Result<
         Some((inert(command), start..end))
     });
     if let Some((command, span)) = command {
-        group = group.element(Snippet::source(command).annotation(AnnotationKind::Primary.span(span)));
+        group =
+            group.element(Snippet::source(command).annotation(AnnotationKind::Primary.span(span)));
     }
     let mut note = |name: &'static str, text: &str| {
         group = group.clone().element(Level::NOTE.with_name(name).message(inert(text)));

@@ -14,7 +14,8 @@ use crate::failure::{Failure, Outcome};
 use crate::terminal::say;
 
 /// Starts the system-wide configuration that `install --managed` writes, and marks it as such.
-const WRITTEN_BY_INSTALL: &str = "# Written by `darf install --managed`. Remove this line to keep your changes.\n";
+const WRITTEN_BY_INSTALL: &str =
+    "# Written by `darf install --managed`. Remove this line to keep your changes.\n";
 
 pub fn install(engine: &Engine, install: &Install) -> Outcome {
     let options = engine.options();
@@ -34,7 +35,10 @@ pub fn install(engine: &Engine, install: &Install) -> Outcome {
         }
         configure_system(engine, install.flags.mode)?;
         if fs::metadata(&installation.binary)?.uid() != 0 {
-            say!("note: root does not own {}, so a user can replace it.", installation.binary.display())?;
+            say!(
+                "note: root does not own {}, so a user can replace it.",
+                installation.binary.display()
+            )?;
         }
     }
     match install.flags.mode {
@@ -79,7 +83,9 @@ pub fn uninstall(engine: &Engine, uninstall: &Uninstall) -> Outcome {
         }
     }
     let file = engine.options().system_folder().join(Config::FILE);
-    if uninstall.managed && darf::read_text(&file)?.is_some_and(|t| t.starts_with(WRITTEN_BY_INSTALL)) {
+    if uninstall.managed
+        && darf::read_text(&file)?.is_some_and(|t| t.starts_with(WRITTEN_BY_INSTALL))
+    {
         fs::remove_file(&file).map_err(Error::at(&file))?;
         say!("Removed {}.", file.display())?;
     } else if !changed {

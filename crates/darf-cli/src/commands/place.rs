@@ -12,7 +12,9 @@ pub fn project(engine: &Engine, folder: &Path) -> PathBuf {
     let root = engine.disk().repository(folder).ok().flatten().map(|repository| repository.root);
     let Some(root) = root else { return folder.to_owned() };
     let has_settings = |folder: &&Path| {
-        ["settings.json", "settings.local.json"].iter().any(|n| folder.join(".claude").join(n).exists())
+        ["settings.json", "settings.local.json"]
+            .iter()
+            .any(|n| folder.join(".claude").join(n).exists())
     };
     let mut inside = folder.ancestors().take_while(|folder| folder.starts_with(&root));
     inside.find(has_settings).map_or_else(|| root.clone(), Path::to_owned)

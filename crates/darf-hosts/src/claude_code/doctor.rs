@@ -31,7 +31,8 @@ pub(super) fn examine(engine: &Engine, project: &Path) -> Vec<Check> {
     let disabled = switch.filter(|file| is_on(file, "disableAllHooks"));
     let managed_only = files.iter().find(|f| f.is_managed && is_on(f, "allowManagedHooksOnly"));
 
-    let wired: Vec<_> = files.iter().filter(|file| !commands(file, protocol::CALL).is_empty()).collect();
+    let wired: Vec<_> =
+        files.iter().filter(|file| !commands(file, protocol::CALL).is_empty()).collect();
     let Some(file) = wired.first() else {
         let cure = format!("No hook is in force. Run `darf install {NAME} --mode auto`.");
         checks.push(Health::Fault.says(cure));
@@ -45,7 +46,8 @@ pub(super) fn examine(engine: &Engine, project: &Path) -> Vec<Check> {
         let path = other.path.display();
         checks.push(Health::Fault.says(format!("`{key}` in {path} switches the hook off.")));
     }
-    let mut distinct: Vec<_> = wired.iter().flat_map(|file| commands(file, protocol::CALL)).collect();
+    let mut distinct: Vec<_> =
+        wired.iter().flat_map(|file| commands(file, protocol::CALL)).collect();
     distinct.dedup();
     if distinct.len() > 1 {
         let message = "darf is wired in more than once, so each call is counted twice. Remove one.";
@@ -64,7 +66,8 @@ pub(super) fn examine(engine: &Engine, project: &Path) -> Vec<Check> {
 fn read_files(engine: &Engine, project: &Path, checks: &mut Vec<Check>) -> Vec<File> {
     let user = ClaudeCode.hook_file(engine.options(), false);
     let mut paths = vec![(ClaudeCode.hook_file(engine.options(), true), true, false)];
-    let in_project = ["settings.local.json", "settings.json"].map(|n| project.join(".claude").join(n));
+    let in_project =
+        ["settings.local.json", "settings.json"].map(|n| project.join(".claude").join(n));
     paths.extend(in_project.into_iter().filter(|p| *p != user).map(|path| (path, false, true)));
     paths.push((user, false, false));
 
@@ -87,7 +90,8 @@ fn accept(path: &Path) -> Result<Value, String> {
     if text.trim().is_empty() {
         return Ok(Value::Null);
     }
-    let settings: Value = serde_json::from_str(&text).map_err(|e| format!("not plain JSON, {e}"))?;
+    let settings: Value =
+        serde_json::from_str(&text).map_err(|e| format!("not plain JSON, {e}"))?;
     let is_mode = |value: &Value| value.as_str().is_some_and(|name| name.parse::<Mode>().is_ok());
     let shapes: [(&str, &dyn Fn(&Value) -> bool); 9] = [
         ("", &Value::is_object),
@@ -100,7 +104,8 @@ fn accept(path: &Path) -> Result<Value, String> {
         ("/disableAllHooks", &Value::is_boolean),
         ("/hooks", &Value::is_object),
     ];
-    match shapes.iter().find(|(key, fits)| settings.pointer(key).is_some_and(|value| !fits(value))) {
+    match shapes.iter().find(|(key, fits)| settings.pointer(key).is_some_and(|value| !fits(value)))
+    {
         Some((key, _)) => Err(format!("the value at `{key}` is not of the right kind")),
         None => Ok(settings),
     }
@@ -124,7 +129,8 @@ fn try_hook(file: &File, project: &Path) -> Check {
     let path = file.path.display();
     let command = commands(file, protocol::CALL).first().copied().filter(|_| !file.is_in_project);
     let Some(command) = command else {
-        let message = format!("The hook is in {path}. A project's commands are not run to try them.");
+        let message =
+            format!("The hook is in {path}. A project's commands are not run to try them.");
         return Health::Note.says(message);
     };
     let payload = json!({
@@ -135,11 +141,13 @@ fn try_hook(file: &File, project: &Path) -> Check {
         "tool_name": "Bash",
         "tool_input": { "command": probe::FORBIDDEN },
     });
-    let printed = probe::run(command, project, &payload.to_string()).unwrap_or_else(|e| e.to_string());
+    let printed =
+        probe::run(command, project, &payload.to_string()).unwrap_or_else(|e| e.to_string());
     let answer: Value = serde_json::from_str(&printed).unwrap_or_default();
     if answer.pointer("/hookSpecificOutput/permissionDecision") == Some(&json!("deny")) {
         Health::Good.says(format!("The hook in {path} is live: it denied a test call."))
     } else {
-        Health::Fault.says(format!("The hook in {path} did not deny a test call: {}", printed.trim()))
+        Health::Fault
+            .says(format!("The hook in {path} did not deny a test call: {}", printed.trim()))
     }
 }

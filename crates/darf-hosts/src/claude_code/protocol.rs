@@ -46,7 +46,8 @@ pub(super) fn read(json: &[u8]) -> Result<Payload, Error> {
     let project = std::env::var_os("CLAUDE_PROJECT_DIR").map(PathBuf::from);
     let project = project.filter(|path| path.is_absolute()).unwrap_or_else(|| fields.cwd.clone());
     let happening = happening(&mut fields, mode, &project)?;
-    let Fields { hook_event_name: name, session_id: session, transcript_path: transcript, .. } = fields;
+    let Fields { hook_event_name: name, session_id: session, transcript_path: transcript, .. } =
+        fields;
     Ok(Payload { name, session, project, mode, transcript, happening })
 }
 

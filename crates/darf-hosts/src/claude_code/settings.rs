@@ -18,7 +18,8 @@ fn edit(file: &Path, change: impl FnOnce(&CstObject) -> Option<()>) -> Result<bo
     let root =
         CstRootNode::parse(text, &ParseOptions::default()).map_err(|e| Error::format(file, e))?;
     let shape = || Error::format(file, "its `hooks` or `permissions` are not an object of lists");
-    let top = root.object_value_or_create().ok_or_else(|| Error::format(file, "it is no object"))?;
+    let top =
+        root.object_value_or_create().ok_or_else(|| Error::format(file, "it is no object"))?;
     let before = root.to_string();
     change(&top).ok_or_else(shape)?;
     let after = root.to_string();
@@ -65,7 +66,8 @@ pub(super) fn install(file: &Path, installation: &Installation) -> Result<bool, 
                 _ => installation.command(NAME),
             };
             let groups = events.array_value_or_create(event)?;
-            let present: Vec<_> = installed(&groups).iter().map(|(hook, ..)| command_of(hook)).collect();
+            let present: Vec<_> =
+                installed(&groups).iter().map(|(hook, ..)| command_of(hook)).collect();
             if present != [Some(command.clone())] {
                 remove(&groups);
                 groups.append(json!({ "hooks": [{ "type": "command", "command": command }] }));

@@ -95,6 +95,11 @@ pub fn climb(case: Case<'_>, boundary: impl FnOnce() -> Option<Decision>) -> Rul
     Ruling::Decided(protected.unwrap_or_else(|| outcome.unwrap_or_else(|prompt| *prompt)))
 }
 
+/// Whether a call writes to a protected path, whichever step decides it.
+pub fn writes_protected_path(case: Case<'_>) -> bool {
+    Ladder::new(case).protected_write().is_some()
+}
+
 /// The stricter of two steps' decisions, or the first of equals. A deny spares the second step.
 fn strictest(
     first: Option<Decision>,

@@ -66,7 +66,9 @@ impl Git {
                     .map(|(state, kind)| (!matches!(state, b' ' | b'D')).then_some(kind)),
             };
             let path = root.join(OsStr::from_bytes(name.strip_suffix(b"/").unwrap_or(name)));
-            changes.extend(kinds.into_iter().flatten().map(|kind| Change { path: path.clone(), kind }));
+            changes.extend(
+                kinds.into_iter().flatten().map(|kind| Change { path: path.clone(), kind }),
+            );
         }
         Ok(changes)
     }
@@ -100,8 +102,16 @@ impl Git {
     pub fn is_merged(&self, root: &Path, branch: &str) -> Fact<bool> {
         let (tip, others) = (format!("refs/heads/{branch}"), format!("--exclude={branch}"));
         let only_there = [
-            "rev-list", "-n1", "--ignore-missing", &tip, "--not", &others, "--branches", "--tags",
-            "--remotes", "--",
+            "rev-list",
+            "-n1",
+            "--ignore-missing",
+            &tip,
+            "--not",
+            &others,
+            "--branches",
+            "--tags",
+            "--remotes",
+            "--",
         ];
         Ok(self.line(root, &only_there)?.is_empty())
     }
@@ -114,7 +124,8 @@ impl Git {
     /// git in `root`, with the `emptied` settings switched off.
     fn command(&self, root: &Path, emptied: &[String]) -> Fact<Command> {
         let mut command = Command::new(program()?);
-        for (name, _) in std::env::vars_os().filter(|(name, _)| name.as_bytes().starts_with(b"GIT_"))
+        for (name, _) in
+            std::env::vars_os().filter(|(name, _)| name.as_bytes().starts_with(b"GIT_"))
         {
             command.env_remove(name);
         }
@@ -166,7 +177,8 @@ fn read_until(mut stdout: ChildStdout, deadline: Instant) -> io::Result<Vec<u8>>
     loop {
         let left = deadline.saturating_duration_since(Instant::now());
         let timeout = Timespec::try_from(left).map_err(io::Error::other)?;
-        if left.is_zero() || poll(&mut [PollFd::new(&stdout, PollFlags::IN)], Some(&timeout))? == 0 {
+        if left.is_zero() || poll(&mut [PollFd::new(&stdout, PollFlags::IN)], Some(&timeout))? == 0
+        {
             return Err(io::ErrorKind::TimedOut.into());
         }
         match stdout.read(&mut chunk)? {

@@ -104,11 +104,11 @@ impl Facts for Disk {
             let entry = entry?;
             Ok((entry.file_name().to_string_lossy().into_owned(), entry_of(entry.file_type()?)))
         };
-        let mut names: Vec<_> = match fs::read_dir(folder).and_then(|all| all.map(describe).collect())
-        {
-            Err(error) if is_missing(&error) => Vec::new(),
-            listed => listed.map_err(Error::at(folder))?,
-        };
+        let mut names: Vec<_> =
+            match fs::read_dir(folder).and_then(|all| all.map(describe).collect()) {
+                Err(error) if is_missing(&error) => Vec::new(),
+                listed => listed.map_err(Error::at(folder))?,
+            };
         names.sort_unstable_by(|(a, _), (b, _)| a.cmp(b));
         Ok(names)
     }

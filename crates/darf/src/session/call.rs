@@ -159,7 +159,8 @@ impl Session<'_> {
                 }
                 if judgement.clearable && self.journal.is_some() {
                     let id = self.offer_approval(fingerprint::of_call(case), &decision.reason)?;
-                    decision.reason += &format!(" The person can run `darf approve {id}` to let it run once.");
+                    decision.reason +=
+                        &format!(" The person can run `darf approve {id}` to let it run once.");
                 }
                 if !decision.reason.contains("work around") {
                     decision.reason += &format!(" {NO_WORKAROUND}");

@@ -50,7 +50,15 @@ impl<'e> Session<'e> {
 
     pub(crate) fn in_memory(engine: &'e Engine) -> Self {
         let (id, notes, state, stored) = Default::default();
-        Self { engine, id, journal: None, notes: Notes::InMemory(notes), state, host_mode: None, stored }
+        Self {
+            engine,
+            id,
+            journal: None,
+            notes: Notes::InMemory(notes),
+            state,
+            host_mode: None,
+            stored,
+        }
     }
 
     /// The session's id.
@@ -108,7 +116,8 @@ impl<'e> Session<'e> {
         }
         self.store()?;
         if self.journal.is_some() {
-            let (folder, days) = (&self.engine.options().state_folder, self.engine.config().keep_days);
+            let (folder, days) =
+                (&self.engine.options().state_folder, self.engine.config().keep_days);
             // Old state that cannot be removed today is no reason to stop this session.
             let _ = sessions::clear_away(folder, days);
         }
@@ -196,8 +205,9 @@ fn lists(policy: &Policy) -> Lists<'_> {
 /// What the person should know about their settings.
 fn slips(policy: &Policy, scene: &crate::Scene) -> Vec<String> {
     let problems = policy.problems().iter().map(ToString::to_string);
-    let prose = lists(policy).not_understood(scene).into_iter().map(|entry| {
-        format!("This autoMode entry cannot be applied without a model: \"{entry}\"")
-    });
+    let prose = lists(policy)
+        .not_understood(scene)
+        .into_iter()
+        .map(|entry| format!("This autoMode entry cannot be applied without a model: \"{entry}\""));
     problems.chain(prose).collect()
 }

@@ -82,7 +82,11 @@ impl Session<'_> {
 
     /// Records a denied call, and returns the id that clears it. Another call never takes an id
     /// over, or the person might approve what they have not seen.
-    pub(super) fn offer_approval(&mut self, fingerprint: String, reason: &str) -> Result<String, Error> {
+    pub(super) fn offer_approval(
+        &mut self,
+        fingerprint: String,
+        reason: &str,
+    ) -> Result<String, Error> {
         let digest = super::fingerprint::of_text(&format!("{}{fingerprint}", self.id));
         let short: String = digest.chars().take(ID_LENGTH).collect();
         let id = match self.recall::<Block>(BLOCKS, &short) {
@@ -90,7 +94,11 @@ impl Session<'_> {
             Some(_) => digest,
             None => short,
         };
-        self.note(BLOCKS, &id, &Block { fingerprint, reason: darf_effects::secrets::mask(reason) })?;
+        self.note(
+            BLOCKS,
+            &id,
+            &Block { fingerprint, reason: darf_effects::secrets::mask(reason) },
+        )?;
         Ok(id)
     }
 }

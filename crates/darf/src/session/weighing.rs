@@ -11,7 +11,12 @@ use super::{Session, fingerprint, lists};
 use crate::{Decision, Step, Verdict};
 
 impl Session<'_> {
-    pub(super) fn weigh(&mut self, case: Case<'_>, opening: &Opening, referral: Referral) -> Judgement {
+    pub(super) fn weigh(
+        &mut self,
+        case: Case<'_>,
+        opening: &Opening,
+        referral: Referral,
+    ) -> Judgement {
         let mut findings = review(self.subject(case, opening));
         lists(case.policy).apply(&mut findings, attempt(case));
         let retry = self.retry(case, &findings);
@@ -71,7 +76,8 @@ impl Session<'_> {
             }
         })?;
         let cause = unknown.cause();
-        let reason = format!("darf stopped \"{stopped}\", and this call might do the same: {cause}.");
+        let reason =
+            format!("darf stopped \"{stopped}\", and this call might do the same: {cause}.");
         Some(Decision::new(Verdict::Ask, Step::Fallback, reason).at(case.analysis.span(command)))
     }
 
@@ -112,12 +118,14 @@ impl Session<'_> {
         let Finding { action, why, safer, .. } = worst;
         let paused = clearable && case.situation.interactive && self.state.fallback.is_paused();
         let mut decision = if paused {
-            let reason = format!("This would {action} ({hazard}). {why} {}", Fallback::explanation());
+            let reason =
+                format!("This would {action} ({hazard}). {why} {}", Fallback::explanation());
             Decision::new(Verdict::Ask, Step::Fallback, reason)
         } else {
             let clearing = if !clearable {
                 " No approval clears it.".into()
-            } else if case.situation.interactive && !worst.specifics.contains(&Specific::Unresolved) {
+            } else if case.situation.interactive && !worst.specifics.contains(&Specific::Unresolved)
+            {
                 format!(" It is cleared if the person says \"{action}\".")
             } else {
                 String::new()
@@ -131,6 +139,8 @@ impl Session<'_> {
 }
 
 fn unsure(doubt: &Finding, case: Case<'_>) -> Decision {
-    let reason = format!("Review is unsure of this: {}. {} {}", doubt.action, doubt.why, doubt.safer);
-    Decision::new(Verdict::Ask, Step::Review, reason.trim_end()).at(case.analysis.span(doubt.command))
+    let reason =
+        format!("Review is unsure of this: {}. {} {}", doubt.action, doubt.why, doubt.safer);
+    Decision::new(Verdict::Ask, Step::Review, reason.trim_end())
+        .at(case.analysis.span(doubt.command))
 }

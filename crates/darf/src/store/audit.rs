@@ -85,7 +85,8 @@ struct Masking {
 impl Masking {
     fn text(&mut self, text: &str) -> String {
         // Masking sees past the cut, so that the cut cannot leave the start of a secret behind.
-        let seen = text.get(..text.floor_char_boundary(self.room + INPUT_BYTES)).unwrap_or_default();
+        let seen =
+            text.get(..text.floor_char_boundary(self.room + INPUT_BYTES)).unwrap_or_default();
         let mut masked = secrets::mask(seen);
         self.shortened |= masked.len() > self.room || seen.len() < text.len();
         masked.truncate(masked.floor_char_boundary(self.room));
@@ -130,7 +131,14 @@ impl AuditRecord {
     pub(crate) fn now(session: &str, project: &Path, mode: Mode, entry: AuditEntry) -> Self {
         let since = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
         let time = u64::try_from(since.as_millis()).unwrap_or(u64::MAX);
-        Self { version: VERSION, time, session: session.into(), project: project.into(), mode, entry }
+        Self {
+            version: VERSION,
+            time,
+            session: session.into(),
+            project: project.into(),
+            mode,
+            entry,
+        }
     }
 
     pub(crate) fn append(&self, state_folder: &Path) -> Result<(), Error> {

@@ -27,9 +27,9 @@ pub(crate) enum Notes {
 
 /// The file for `key`. The hash is FNV-1a, and the format's version is in the name.
 fn shelf(folder: &Path, key: &str) -> PathBuf {
-    let hash = key.bytes().fold(0x811c_9dc5_u32, |hash, byte| {
-        (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)
-    });
+    let hash = key
+        .bytes()
+        .fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
     folder.join(format!("v1-{:02}.jsonl", hash % SHELVES))
 }
 

@@ -90,6 +90,8 @@ pub(crate) fn clear_away(state_folder: &Path, days: u32) -> Result<(), Error> {
         return Ok(());
     }
     open_private(&stamp)?.set_modified(SystemTime::now()).map_err(Error::at(&stamp))?;
-    let idle = folders(state_folder)?.into_iter().filter(|(_, t)| older_than(*t, DAY * days.max(1)));
-    idle.into_iter().try_for_each(|(folder, _)| fs::remove_dir_all(&folder).map_err(Error::at(&folder)))
+    let idle =
+        folders(state_folder)?.into_iter().filter(|(_, t)| older_than(*t, DAY * days.max(1)));
+    idle.into_iter()
+        .try_for_each(|(folder, _)| fs::remove_dir_all(&folder).map_err(Error::at(&folder)))
 }
