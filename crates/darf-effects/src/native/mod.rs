@@ -4,7 +4,7 @@ pub(crate) mod arguments;
 mod containers;
 pub(crate) mod databases;
 mod files;
-mod forge;
+pub(crate) mod forge;
 mod git;
 mod network;
 

@@ -138,7 +138,7 @@ impl<'c, 'r, 'a> Client<'c, 'r, 'a> {
     }
 
     /// The branch that is checked out; unknown text if there is none.
-    pub fn current_branch(&self) -> Text {
+    pub(super) fn current_branch(&self) -> Text {
         let switched = self.earlier().find_map(|action| match action {
             Git::Switch { to } => Some(to.clone()),
             _ => None,

@@ -29,7 +29,7 @@ impl Client<'_, '_, '_> {
     }
 
     /// Where a push without a remote goes.
-    pub fn push_remote(&self) -> Text {
+    pub(super) fn push_remote(&self) -> Text {
         let branch = self.current_branch().value;
         let remote = self.setting(&format!("branch.{branch}.pushremote"));
         remote.or_else(|| self.setting("remote.pushdefault")).unwrap_or_else(|| self.fetch_remote())

@@ -84,7 +84,7 @@ impl Client<'_, '_, '_> {
     }
 
     /// Clones into a folder, or into one that is named after the repository.
-    pub fn copy_repository(&mut self, url: &Text, folder: Option<&Text>) {
+    pub(super) fn copy_repository(&mut self, url: &Text, folder: Option<&Text>) {
         let url = self.address(url);
         let name = url.value.trim_end_matches('/').trim_end_matches(".git").trim_end_matches('/');
         let name = name.rsplit(['/', ':']).next().unwrap_or_default();

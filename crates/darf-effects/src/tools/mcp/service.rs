@@ -4,9 +4,10 @@ use super::name::Name;
 use super::{Tool, local};
 use crate::native::arguments::listed;
 use crate::native::databases::run_sql;
+use crate::native::forge::{repository_url, rest};
 use crate::run::Run;
 use crate::tools::text_of;
-use crate::{Git, Kind, Noun, Operation, PushedRef, Request, Site, Text, Verb};
+use crate::{Noun, Operation, PushedRef, Request, Site, Text, Verb};
 
 const PLACES: &str = "environment environmentkey environmentname env stage target context cluster \
     namespace database databasename db host hostname connection connectionstring project \
@@ -103,19 +104,13 @@ fn commits_to_branch(tool: &Tool<'_>) -> bool {
     tool.name.has("push file commit") && tool.server.noun() == Some(Noun::Repository)
 }
 
-/// A file written through a forge's API is a commit that is pushed at once.
 fn push(run: &mut Run<'_, '_>, tool: &Tool<'_>, places: Vec<Text>) {
     let host = if tool.server.has("gitlab") { "gitlab.com" } else { "github.com" };
-    let remote = places.first().map_or_else(Text::unknown, |repository| {
-        format!("https://{host}/{}", repository.value).into()
-    });
+    let remote = places.first().map_or_else(Text::unknown, |name| repository_url(host, name));
     let name = tool.value("branch ref").unwrap_or_else(Text::unknown);
     let pushed = PushedRef { name, tag: false, force: tool.says("force", "true"), delete: false };
     let message = tool.value("message commitmessage").unwrap_or_default();
-    let commit = Git::Commit { message, amend: false, all: false };
-    for action in [commit, Git::Push { remote, refs: vec![pushed] }] {
-        run.emit(Kind::Git { folder: run.context.cwd.clone(), action });
-    }
+    rest::commit(run, remote, pushed, message);
 }
 
 /// Corrects the readings that a verb and a noun get only together.
