@@ -73,6 +73,20 @@ impl<'r, 'a> Run<'r, 'a> {
         self.unknown(Unknown::Program(cause));
     }
 
+    /// A file's contents as unknown text with origins. This reports no effect.
+    pub fn contents_of(&self, word: &Text) -> Text {
+        Text { origins: self.analyser.origins_of(&self.locate(word)), ..Text::unknown() }
+    }
+
+    /// Prints some of the lines of the input. If each stands for any number of listed names, the
+    /// same lines describe the output.
+    pub fn pass_some_lines(&mut self) {
+        let input = &self.context.stdin;
+        if input.value.split_terminator(['\n', '\0']).all(|line| line.contains(crate::NAME)) {
+            self.output = input.clone();
+        }
+    }
+
     pub fn emit(&mut self, kind: Kind) {
         self.analyser.emit(self.id, false, kind);
     }

@@ -12,6 +12,7 @@ mod store;
 use std::path::Path;
 
 pub use examples::{Mismatch, check_examples};
+pub(crate) use pattern::fits;
 pub(crate) use schema::Program;
 
 use crate::run::Run;

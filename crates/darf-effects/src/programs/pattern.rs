@@ -11,7 +11,7 @@ pub(super) enum Match {
 }
 
 /// Whether `word` fits `pattern`, in which `*` is any text.
-pub(super) fn fits(pattern: &str, word: &str) -> bool {
+pub(crate) fn fits(pattern: &str, word: &str) -> bool {
     let Some((start, rest)) = pattern.split_once('*') else { return pattern == word };
     let (middle, end) = rest.rsplit_once('*').unwrap_or(("", rest));
     let inner = word.strip_prefix(start).and_then(|word| word.strip_suffix(end));

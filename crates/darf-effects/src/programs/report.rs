@@ -44,10 +44,19 @@ pub(super) fn report(run: &mut Run<'_, '_>, program: &Program<'_>, name: &str, a
     plan.connect(run);
     plan.write(run);
     launch::launch(run, &call, &plan);
-    if call.deeds.contains(&Deed::Number) {
-        run.output = NAME.to_string().into();
-    } else if call.deeds.contains(&Deed::Quiet) {
-        run.output = Text::unknown();
+    shape_output(run, &call.deeds, &plan);
+}
+
+fn shape_output(run: &mut Run<'_, '_>, deeds: &[Deed], plan: &Plan) {
+    // A program that is given files may print their names too.
+    let has_files = plan.with_role(Role::Read).any(|file| file.value != "-");
+    for deed in deeds {
+        match deed {
+            Deed::Number if !has_files => run.output = format!("{NAME}\n").into(),
+            Deed::Number | Deed::Quiet => run.output = Text::unknown(),
+            Deed::Filter if !has_files => run.pass_some_lines(),
+            _ => {}
+        }
     }
 }
 
@@ -104,6 +113,10 @@ impl Plan {
             let edited = in_place && matches!(role, Role::Read | Role::ReadTree);
             words.push((if edited { Role::Edit } else { role }, word));
         }
+        if call.deeds.contains(&Deed::Unpack) && words.iter().all(|(role, _)| *role != Role::Fill) {
+            words.push((Role::Fill, ".".into()));
+        }
+        words.retain(|(_, word)| !word.value.is_empty());
         let mut plan = Self {
             words,
             names: Vec::new(),
@@ -150,7 +163,9 @@ impl Plan {
                 Role::Probe => run.read(word, Reading::Presence),
                 Role::List => run.read(word, Reading::Names),
                 Role::Read => run.read(word, contents(self.all)),
-                Role::ReadTree => run.read(word, Reading::whole_tree()),
+                Role::ReadTree => {
+                    run.read(word, contents(run.entry(&run.locate(word)) != Some(Entry::File)))
+                }
                 Role::Use => drop(run.consume(word, Reading::Contents)),
                 Role::Source if is_remote(word) => {}
                 Role::Upload | Role::Source => {
@@ -178,7 +193,7 @@ impl Plan {
             Deed::Decode => return run.output.absorb(&[Origin::Decoded]),
             Deed::Records => return run.output.absorb(&[Origin::Records(name.into())]),
             Deed::Environment => return run.output.absorb(&[Origin::Environment]),
-            Deed::Quiet | Deed::Number => return,
+            Deed::Quiet | Deed::Number | Deed::Filter | Deed::Unpack => return,
             Deed::Unknown => {
                 let typed = format!("{name} {}", Text::join(call.command_words()));
                 let cause = format!("darf cannot tell what this `{}` does", typed.trim_end());

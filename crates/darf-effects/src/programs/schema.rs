@@ -58,6 +58,8 @@ pub enum Deed {
     Decode,
     Quiet,
     Number,
+    Filter,
+    Unpack,
     Records,
     Environment,
     Unknown,

@@ -1,0 +1,289 @@
+//! `find`: which paths each of its actions may reach.
+
+use super::{inside, last_component, lines, or_here};
+use crate::native::arguments::listed;
+use crate::programs::fits;
+use crate::run::Run;
+use crate::{ANY, Entry, NAME, Reading, Text, Via, Writing, limits};
+
+const VALUED: &str = "-amin -anewer -atime -Bmin -Bnewer -Btime -cmin -cnewer -context -ctime -flags \
+    -fstype -gid -group -ilname -inum -ipath -iregex -iwholename -links -lname -mmin -mnewer -mtime \
+    -path -perm -regex -samefile -size -type -uid -used -user -wholename -xattrname -xtype";
+const SETTINGS: &str =
+    "-depth -d -xdev -mount -follow -noleaf -daystart -true -prune -quit -a -and";
+
+/// More alternative names than this count as any name.
+const MOST_NAMES: usize = 16;
+
+/// What is known of the paths that reach a point in the expression.
+#[derive(Clone, Default)]
+pub(super) struct Filter {
+    /// Their names match one of these globs; empty if they may be anything.
+    pub names: Vec<String>,
+    /// Some test has been passed, so it is not simply everything.
+    pub tested: bool,
+}
+
+/// Where a search starts and how deep it goes.
+pub(super) struct Walk {
+    pub starts: Vec<Text>,
+    pub deepest: Option<usize>,
+    pub skips_starts: bool,
+}
+
+enum Action<'w> {
+    Print(char),
+    /// Prints something other than bare paths.
+    Report,
+    Save(&'w Text),
+    Delete,
+    Start {
+        words: &'w [Text],
+        in_folder: bool,
+    },
+}
+
+struct Expression<'w> {
+    rest: &'w [Text],
+    walk: Walk,
+    actions: Vec<(Action<'w>, Filter)>,
+    is_unclear: bool,
+}
+
+pub(super) fn describe(run: &mut Run<'_, '_>, name: &str, args: &[Text]) {
+    let (starts, rest) = split_starts(args);
+    let is_unclear = starts
+        .iter()
+        .any(|start| start.may_hide_option() && (start.splits || !start.value.contains('/')));
+    let walk = Walk { starts: or_here(&starts), deepest: None, skips_starts: false };
+    let mut expression = Expression { rest, walk, actions: Vec::new(), is_unclear };
+    let mut reached = expression.alternatives(&Filter::default(), 0);
+    while !expression.rest.is_empty() {
+        reached = expression.alternatives(&Filter::default(), 0);
+    }
+    let Expression { walk, mut actions, is_unclear, .. } = expression;
+    if is_unclear {
+        run.unknown_arguments(name);
+    }
+    if actions.is_empty() {
+        actions.push((Action::Print('\n'), reached));
+    }
+    walk.starts.iter().for_each(|start| run.read(start, Reading::Names));
+    run.output = Text::default();
+    for (action, filter) in actions {
+        let printed = walk.perform(run, &action, &filter);
+        run.output.push(&printed);
+    }
+}
+
+fn split_starts(mut args: &[Text]) -> (Vec<Text>, &[Text]) {
+    let mut starts = Vec::new();
+    while let Some((word, rest)) = args.split_first() {
+        let is_option =
+            listed("-H -L -P -E -X -d -s -x -f --", &word.value) || word.value.starts_with("-O");
+        if !is_option && (word.value.starts_with('-') || listed("( !", &word.value)) {
+            break;
+        }
+        starts.extend((!is_option).then(|| word.clone()));
+        args = rest;
+    }
+    (starts, args)
+}
+
+impl<'w> Expression<'w> {
+    fn take(&mut self) -> Option<&'w Text> {
+        self.rest.split_off_first()
+    }
+
+    /// Takes the value of a test, which may split into further tests if it is unresolved.
+    fn value(&mut self) -> Option<&'w Text> {
+        let value = self.take()?;
+        self.is_unclear |= value.splits && value.value.contains(ANY);
+        Some(value)
+    }
+
+    /// Reads up to the closing bracket, and returns what is known of the paths that pass.
+    fn alternatives(&mut self, incoming: &Filter, depth: usize) -> Filter {
+        let mut passing = Vec::new();
+        let mut current = incoming.clone();
+        let mut negated = false;
+        while let Some(word) = self.take().filter(|word| word.value != ")") {
+            match word.value.as_str() {
+                "-o" | "-or" | "," => {
+                    passing.push(std::mem::replace(&mut current, incoming.clone()))
+                }
+                "!" | "-not" => negated = true,
+                _ => {
+                    let passed = self.primary(word, &current, depth);
+                    current = match std::mem::take(&mut negated) {
+                        true => Filter { tested: true, ..current },
+                        false => passed,
+                    };
+                }
+            }
+        }
+        passing.into_iter().fold(current, Filter::or)
+    }
+
+    fn primary(&mut self, word: &Text, current: &Filter, depth: usize) -> Filter {
+        let tested = Filter { tested: true, ..current.clone() };
+        let number = |value: Option<&Text>| value.and_then(|value| value.value.parse().ok());
+        match word.value.as_str() {
+            "(" if depth < limits::NESTING => return self.alternatives(current, depth + 1),
+            "(" | "-files0-from" => self.is_unclear = true,
+            "-name" | "-iname" => {
+                let glob = self.value().and_then(|glob| name_glob(glob, word.value == "-iname"));
+                return match glob {
+                    Some(glob) if glob == "*" => current.clone(),
+                    Some(glob) => Filter { names: vec![glob], tested: true },
+                    None => tested,
+                };
+            }
+            "-maxdepth" => self.walk.deepest = number(self.value()),
+            "-mindepth" => self.walk.skips_starts = number(self.value()).is_some_and(|n| n > 0),
+            "-regextype" => _ = self.value(),
+            setting if listed(SETTINGS, setting) => {}
+            test if listed(VALUED, test) || test.starts_with("-newer") => {
+                self.value();
+                return tested;
+            }
+            other => match self.action(other) {
+                Some(action) => self.actions.push((action, current.clone())),
+                None => {
+                    self.is_unclear |= other.contains(ANY);
+                    return tested;
+                }
+            },
+        }
+        current.clone()
+    }
+
+    fn action(&mut self, name: &str) -> Option<Action<'w>> {
+        Some(match name {
+            "-print" => Action::Print('\n'),
+            "-print0" => Action::Print('\0'),
+            "-ls" => Action::Report,
+            "-printf" => self.value().map(|_| Action::Report)?,
+            "-fprint" | "-fprint0" | "-fls" => Action::Save(self.value()?),
+            "-fprintf" => (Action::Save(self.value()?), self.value()).0,
+            "-delete" | "-rm" => Action::Delete,
+            "-exec" | "-ok" | "-execdir" | "-okdir" => {
+                let mut previous = "";
+                let end = self.rest.iter().position(|word| {
+                    let follows_path = std::mem::replace(&mut previous, &word.value) == "{}";
+                    word.value == ";" || (follows_path && word.value == "+")
+                });
+                let words = self.rest.split_off(..end.unwrap_or(self.rest.len()))?;
+                self.take();
+                Action::Start { words, in_folder: name.ends_with("dir") }
+            }
+            _ => return None,
+        })
+    }
+}
+
+/// A name test as a glob in which only `*` is special, if it can be written as one.
+pub(super) fn name_glob(pattern: &Text, ignores_case: bool) -> Option<String> {
+    let glob = pattern.known().filter(|glob| !glob.contains(['[', '\\', '/', '{']))?;
+    let glob = glob.replace('?', "*");
+    match ignores_case {
+        true => glob.starts_with("*.").then(|| glob.to_lowercase()),
+        false => (glob != "..").then_some(glob),
+    }
+}
+
+impl Filter {
+    fn or(mut self, other: Self) -> Self {
+        let is_open = self.names.is_empty() || other.names.is_empty();
+        self.names.extend(other.names);
+        if is_open || self.names.len() > MOST_NAMES {
+            self.names.clear();
+        }
+        Self { names: self.names, tested: self.tested && other.tested }
+    }
+}
+
+impl Walk {
+    /// The words for the paths that pass `filter`.
+    pub fn paths(&self, run: &Run<'_, '_>, filter: &Filter) -> Vec<Text> {
+        let any = ["*".to_owned()];
+        let names = if filter.names.is_empty() { &any } else { filter.names.as_slice() };
+        let mut paths = Vec::new();
+        for start in &self.starts {
+            let is_leaf =
+                self.deepest == Some(0) || run.entry(&run.locate(start)) == Some(Entry::File);
+            let own_name = last_component(&start.value);
+            let is_named = filter.names.iter().any(|glob| fits(glob, own_name));
+            if is_leaf || (is_named && !self.skips_starts) {
+                paths.push(start.clone());
+            }
+            if !is_leaf {
+                paths.extend(names.iter().map(|glob| self.under(start, glob)));
+            }
+        }
+        paths
+    }
+
+    fn under(&self, start: &Text, glob: &str) -> Text {
+        let is_shallow = self.deepest == Some(1);
+        let name = glob.replace('*', &NAME.to_string());
+        let path =
+            if is_shallow || name.starts_with(NAME) { name } else { format!("{NAME}/{name}") };
+        let glob = inside(start, &if is_shallow { glob.to_owned() } else { format!("**/{glob}") });
+        Text { glob: Some(glob.value), ..inside(start, &path) }
+    }
+
+    /// The paths that an action is given. With no test at all, those are the whole trees.
+    fn targets(&self, run: &Run<'_, '_>, filter: &Filter) -> Vec<Text> {
+        let mut paths = self.paths(run, filter);
+        if !filter.tested && !self.skips_starts {
+            paths.retain(|path| path.value.contains(NAME) && !self.starts.contains(path));
+            paths.splice(..0, self.starts.iter().cloned());
+        }
+        paths
+    }
+
+    fn perform(&self, run: &mut Run<'_, '_>, action: &Action<'_>, filter: &Filter) -> Text {
+        let mut printed = Text::default();
+        match action {
+            Action::Print(end) => printed = lines(self.paths(run, filter), *end),
+            Action::Report => printed = Text::unknown(),
+            Action::Save(file) => run.write(file, Writing::Replace, Text::unknown()),
+            Action::Delete if !filter.tested && !self.skips_starts => {
+                self.starts.iter().for_each(|start| run.delete(start, true));
+            }
+            Action::Delete => {
+                self.paths(run, filter).iter().for_each(|path| run.delete(path, !filter.tested));
+            }
+            Action::Start { words, in_folder } => {
+                for path in self.targets(run, filter) {
+                    if run.analyser.is_exhausted() {
+                        break;
+                    }
+                    printed.push(&start(run, words, &path, *in_folder));
+                }
+            }
+        }
+        printed
+    }
+}
+
+/// Starts a command with `{}` standing for `path`, and returns what it prints.
+pub(super) fn start(run: &mut Run<'_, '_>, words: &[Text], path: &Text, in_folder: bool) -> Text {
+    let mut context = run.child(Via::Wrapped);
+    let mut path = path.clone();
+    if in_folder {
+        let found = run.locate(&path);
+        context.cwd = found.join("..");
+        context.cwd.path = match found.path.split_once(NAME) {
+            Some((known, _)) => format!("{known}{NAME}"),
+            None => crate::normalise(context.cwd.path.as_ref()).to_string_lossy().into_owned(),
+        };
+        path = Text { value: found.path, glob: found.glob, ..path };
+    }
+    let fill = |word: &Text| match word.value.as_str() {
+        "{}" => path.clone(),
+        other => Text { value: other.replace("{}", &path.value), ..word.clone() },
+    };
+    run.spawn(words.iter().map(fill).collect(), context)
+}
