@@ -24,6 +24,8 @@ pub(crate) struct Arguments {
     /// Each option with its dashes, and its value if it has one.
     pub options: Vec<(String, Option<Text>)>,
     pub operands: Vec<Text>,
+    /// For each operand among the options, how many options came before it.
+    pub positions: Vec<usize>,
     /// How many operands came before `--`, if it was given.
     pub separator: Option<usize>,
     /// An unresolved word may be an option that is not listed here.
@@ -61,6 +63,7 @@ impl<'s> Syntax<'s> {
             }
             parsed.may_hide_option |= word.may_hide_option();
             parsed.operands.push(word.clone());
+            parsed.positions.push(parsed.options.len());
         }
         parsed.operands.extend(rest.cloned());
         parsed

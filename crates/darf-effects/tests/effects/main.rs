@@ -1,5 +1,6 @@
 //! What calls do, on a made-up machine.
 
+mod files;
 mod programs;
 
 use darf_effects::{Call, Kind, MemoryFacts, analyse};

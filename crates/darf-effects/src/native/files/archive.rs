@@ -22,8 +22,7 @@ const TAR_STARTS: &str = "--to-command --checkpoint-action -F --info-script --ne
 const COMPRESSORS: &str = "gzip pigz bzip2 pbzip2 xz pixz zstd pzstd zstdmt unzstd lz4";
 
 pub(super) fn tar(run: &mut Run<'_, '_>, name: &str, args: &[Text]) {
-    let words = with_dashes(args);
-    let args = TAR.parse(&words);
+    let args = TAR.parse(&with_dashes(args));
     let archive = args.value("-f --file").filter(|file| file.value != "-");
     let is_compressor = |line: &Text| {
         let mut words = line.value.split(' ');
@@ -46,7 +45,7 @@ pub(super) fn tar(run: &mut Run<'_, '_>, name: &str, args: &[Text]) {
     if !args.has("-c --create -r --append -u --update -A --concatenate --catenate --delete") {
         return unpack(run, &args, archive);
     }
-    let contents = if args.has("--delete") { Text::unknown() } else { pack(run, &args, &words) };
+    let contents = if args.has("--delete") { Text::unknown() } else { pack(run, &args) };
     match archive {
         Some(file) if !crate::shell::is_stream(&run.locate(file)) => {
             let how = if args.has("-c --create") { Writing::Replace } else { Writing::Edit };
@@ -78,28 +77,27 @@ fn within(folder: Option<&Text>, path: &Text) -> Text {
     }
 }
 
-fn pack(run: &mut Run<'_, '_>, args: &Arguments, words: &[Text]) -> Text {
-    let except: Vec<_> = args.values("--exclude").filter_map(Text::known).collect();
+/// Each `-C` and `--exclude` applies to the members after it.
+fn pack(run: &mut Run<'_, '_>, args: &Arguments) -> Text {
+    let listed_in_file = args.has("-T --files-from").then(Text::unknown);
+    let members = args.operands.iter().chain(args.values("--add-file")).chain(&listed_in_file);
     let mut contents = Text::unknown();
-    let (mut folder, mut rest) = (None, words);
-    // Each `-C` applies to the members after it.
-    while !rest.is_empty() {
-        let stretch = TAR.parse_until(rest, 1);
-        for next in stretch.values("-C --directory") {
-            folder = Some(within(folder.as_ref(), next));
-        }
-        let taken = if stretch.separator.is_some() { stretch.operands.len() } else { 1 };
-        let listed_in_file = stretch.has("-T --files-from").then(Text::unknown);
-        let members = stretch.operands.iter().take(taken).chain(stretch.values("--add-file"));
-        for member in members.chain(&listed_in_file).map(|member| within(folder.as_ref(), member)) {
-            contents.absorb(&read_member(run, &member, true, &except).origins);
-            if args.has("--remove-files") {
-                run.delete(&member, true);
+    let (mut folder, mut except) = (None, Vec::new());
+    let mut options = args.options.iter().enumerate().peekable();
+    for (index, member) in members.enumerate() {
+        let position = args.positions.get(index).unwrap_or(&usize::MAX);
+        while let Some((_, (option, value))) = options.next_if(|(seen, _)| seen < position) {
+            match (option.as_str(), value) {
+                ("-C" | "--directory", Some(next)) => folder = Some(within(folder.as_ref(), next)),
+                ("--exclude", Some(glob)) => except.extend(glob.known()),
+                _ => {}
             }
         }
-        rest = rest
-            .get(rest.len() - stretch.operands.len().saturating_sub(taken)..)
-            .unwrap_or_default();
+        let member = within(folder.as_ref(), member);
+        contents.absorb(&read_member(run, &member, true, &except).origins);
+        if args.has("--remove-files") {
+            run.delete(&member, true);
+        }
     }
     contents
 }

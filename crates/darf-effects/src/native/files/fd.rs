@@ -1,6 +1,6 @@
 //! `fd`, which searches like `find` with a plainer command line.
 
-use super::find::{self, Filter, Walk};
+use super::find::{self, Filter, Reach, Walk};
 use super::{lines, or_here};
 use crate::native::arguments::{Arguments, Syntax};
 use crate::run::Run;
@@ -69,7 +69,7 @@ fn filter(args: &Arguments) -> Filter {
             .map(|end| find::name_glob(&extension(end), true))
             .collect(),
     };
-    Filter { names: globs.unwrap_or_default(), tested: true }
+    Filter { names: globs.unwrap_or_default(), reach: Reach::Some }
 }
 
 /// The command with `{}` as its only placeholder.

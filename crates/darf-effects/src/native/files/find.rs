@@ -1,6 +1,6 @@
 //! `find`: which paths each of its actions may reach.
 
-use super::{inside, last_component, lines, or_here};
+use super::{anything_under, inside, last_component, lines, or_here};
 use crate::native::arguments::listed;
 use crate::programs::fits;
 use crate::run::Run;
@@ -20,8 +20,16 @@ const MOST_NAMES: usize = 16;
 pub(super) struct Filter {
     /// Their names match one of these globs; empty if they may be anything.
     pub names: Vec<String>,
-    /// Some test has been passed, so it is not simply everything.
-    pub tested: bool,
+    pub reach: Reach,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Reach {
+    #[default]
+    Everything,
+    /// Only `-type f` has been passed.
+    AllFiles,
+    Some,
 }
 
 /// Where a search starts and how deep it goes.
@@ -116,7 +124,7 @@ impl<'w> Expression<'w> {
                 _ => {
                     let passed = self.primary(word, &current, depth);
                     current = match std::mem::take(&mut negated) {
-                        true => Filter { tested: true, ..current },
+                        true => Filter { reach: Reach::Some, ..current },
                         false => passed,
                     };
                 }
@@ -126,7 +134,7 @@ impl<'w> Expression<'w> {
     }
 
     fn primary(&mut self, word: &Text, current: &Filter, depth: usize) -> Filter {
-        let tested = Filter { tested: true, ..current.clone() };
+        let tested = Filter { reach: Reach::Some, ..current.clone() };
         let number = |value: Option<&Text>| value.and_then(|value| value.value.parse().ok());
         match word.value.as_str() {
             "(" if depth < limits::NESTING => return self.alternatives(current, depth + 1),
@@ -135,13 +143,17 @@ impl<'w> Expression<'w> {
                 let glob = self.value().and_then(|glob| name_glob(glob, word.value == "-iname"));
                 return match glob {
                     Some(glob) if glob == "*" => current.clone(),
-                    Some(glob) => Filter { names: vec![glob], tested: true },
+                    Some(glob) => Filter { names: vec![glob], ..tested },
                     None => tested,
                 };
             }
             "-maxdepth" => self.walk.deepest = number(self.value()),
             "-mindepth" => self.walk.skips_starts = number(self.value()).is_some_and(|n| n > 0),
             "-regextype" => _ = self.value(),
+            "-type" if self.rest.first().is_some_and(|kind| kind.value == "f") => {
+                self.take();
+                return Filter { reach: current.reach.max(Reach::AllFiles), ..tested };
+            }
             setting if listed(SETTINGS, setting) => {}
             test if listed(VALUED, test) || test.starts_with("-newer") => {
                 self.value();
@@ -199,48 +211,58 @@ impl Filter {
         if is_open || self.names.len() > MOST_NAMES {
             self.names.clear();
         }
-        Self { names: self.names, tested: self.tested && other.tested }
+        Self { names: self.names, reach: self.reach.min(other.reach) }
     }
 }
 
 impl Walk {
     /// The words for the paths that pass `filter`.
     pub fn paths(&self, run: &Run<'_, '_>, filter: &Filter) -> Vec<Text> {
-        let any = ["*".to_owned()];
-        let names = if filter.names.is_empty() { &any } else { filter.names.as_slice() };
         let mut paths = Vec::new();
         for start in &self.starts {
             let is_leaf =
                 self.deepest == Some(0) || run.entry(&run.locate(start)) == Some(Entry::File);
-            let own_name = last_component(&start.value);
-            let is_named = filter.names.iter().any(|glob| fits(glob, own_name));
+            let is_named = filter.names.iter().any(|glob| fits(glob, last_component(&start.value)));
             if is_leaf || (is_named && !self.skips_starts) {
                 paths.push(start.clone());
             }
-            if !is_leaf {
-                paths.extend(names.iter().map(|glob| self.under(start, glob)));
+            if is_leaf {
+                continue;
             }
+            if filter.names.is_empty() {
+                let glob = (filter.reach != Reach::Some).then(|| inside(start, "*").value);
+                paths.push(Text { glob, ..anything_under(start) });
+            }
+            paths.extend(filter.names.iter().flat_map(|glob| self.named(run, start, glob)));
         }
         paths
     }
 
-    fn under(&self, start: &Text, glob: &str) -> Text {
-        let is_shallow = self.deepest == Some(1);
+    /// The words for what matches `glob` directly in `start`, and deeper down.
+    fn named(
+        &self,
+        run: &Run<'_, '_>,
+        start: &Text,
+        glob: &str,
+    ) -> impl Iterator<Item = Text> + use<> {
+        let word = |path: &str, glob: &str| Text {
+            glob: glob.contains('*').then(|| inside(start, glob).value),
+            ..inside(start, path)
+        };
         let name = glob.replace('*', &NAME.to_string());
-        let path =
-            if is_shallow || name.starts_with(NAME) { name } else { format!("{NAME}/{name}") };
-        let glob = inside(start, &if is_shallow { glob.to_owned() } else { format!("**/{glob}") });
-        Text { glob: Some(glob.value), ..inside(start, &path) }
+        let is_shallow = self.deepest == Some(1);
+        let spans_folders = name.starts_with(NAME);
+        let near = word(&name, glob);
+        let has_near =
+            (is_shallow || !spans_folders) && run.entry(&run.locate(&near)) != Some(Entry::Missing);
+        let deep = if spans_folders { name } else { format!("{NAME}/{name}") };
+        let deep = (!is_shallow).then(|| word(&deep, &format!("**/{glob}")));
+        has_near.then_some(near).into_iter().chain(deep)
     }
 
-    /// The paths that an action is given. With no test at all, those are the whole trees.
-    fn targets(&self, run: &Run<'_, '_>, filter: &Filter) -> Vec<Text> {
-        let mut paths = self.paths(run, filter);
-        if !filter.tested && !self.skips_starts {
-            paths.retain(|path| path.value.contains(NAME) && !self.starts.contains(path));
-            paths.splice(..0, self.starts.iter().cloned());
-        }
-        paths
+    /// Whether the starting points themselves pass, with all that is in them.
+    fn takes_whole(&self, filter: &Filter) -> bool {
+        filter.reach == Reach::Everything && !self.skips_starts
     }
 
     fn perform(&self, run: &mut Run<'_, '_>, action: &Action<'_>, filter: &Filter) -> Text {
@@ -249,14 +271,20 @@ impl Walk {
             Action::Print(end) => printed = lines(self.paths(run, filter), *end),
             Action::Report => printed = Text::unknown(),
             Action::Save(file) => run.write(file, Writing::Replace, Text::unknown()),
-            Action::Delete if !filter.tested && !self.skips_starts => {
+            Action::Delete if self.takes_whole(filter) => {
                 self.starts.iter().for_each(|start| run.delete(start, true));
             }
             Action::Delete => {
-                self.paths(run, filter).iter().for_each(|path| run.delete(path, !filter.tested));
+                let recursive = filter.reach == Reach::Everything;
+                self.paths(run, filter).iter().for_each(|path| run.delete(path, recursive));
             }
             Action::Start { words, in_folder } => {
-                for path in self.targets(run, filter) {
+                let mut paths = self.paths(run, filter);
+                if self.takes_whole(filter) {
+                    paths.splice(..0, self.starts.iter().cloned());
+                    paths.dedup();
+                }
+                for path in paths {
                     if run.analyser.is_exhausted() {
                         break;
                     }

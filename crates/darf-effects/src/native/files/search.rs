@@ -54,7 +54,16 @@ pub(super) fn grep(run: &mut Run<'_, '_>, name: &str, args: &[Text]) {
             search.only.extend((!includes_rest).then(|| glob.unwrap_or("*").to_owned()));
         } else if listed("--exclude --exclude-from", option) {
             includes_rest |= search.only.is_empty();
-            search.except.extend(glob.filter(|_| option == "--exclude").map(str::to_owned));
+            // It spares files only, so one that may name a folder is left out.
+            let is_file = |glob: &&str| {
+                glob.trim_matches('*').len() > 1
+                    && glob.contains('.')
+                    && run.entry(&run.locate(&glob.trim_end_matches('*').into()))
+                        != Some(Entry::Folder)
+            };
+            search
+                .except
+                .extend(glob.filter(|_| option == "--exclude").filter(is_file).map(str::to_owned));
         }
     }
     let folders = args.values("--exclude-dir").filter_map(Text::known);
@@ -89,9 +98,8 @@ pub(super) fn ripgrep(run: &mut Run<'_, '_>, name: &str, args: &[Text]) {
         match glob.value.strip_prefix('!') {
             Some(excluded) => search.except.extend(glob.known().map(|_| excluded.to_owned())),
             None => {
-                search
-                    .except
-                    .retain(|excluded| !excluded.contains('.') || !glob.value.ends_with('*'));
+                // The last glob that matches wins.
+                search.except.clear();
                 let is_simple =
                     glob.known().is_some() && !args.has("--iglob --glob-case-insensitive");
                 search.only.extend(if is_simple {
