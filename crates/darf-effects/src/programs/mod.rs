@@ -45,6 +45,11 @@ pub fn list() -> Vec<Listing> {
     store::all().map(listing).collect()
 }
 
+/// Whether a built-in program has this name.
+pub(crate) fn is_known(name: &str) -> bool {
+    native::find(name).is_some() || store::find(name).is_some()
+}
+
 /// Reports the effects of the program called `name`, if the data describes it.
 pub(crate) fn describe(run: &mut Run<'_, '_>, name: &str, args: &[Text]) -> bool {
     if let Some(draft) = among(run.analyser.drafts, name) {

@@ -253,7 +253,9 @@ impl Just<'_, '_, '_> {
         };
         for script in scripts {
             let script = self.interpolate(&script, scope);
-            if !script.value.starts_with("#!") || !code::run_script(self.run, &script) {
+            if !script.value.starts_with("#!")
+                || !code::run_script(self.run, &self.file.path, &script)
+            {
                 let printed = self.shell(&script);
                 self.run.output.absorb(&printed.origins);
             }

@@ -69,7 +69,7 @@ impl Definitions {
 }
 
 /// Whether the same command, in the same folder, led to this one. Its tasks are listed already.
-fn is_repeated(run: &Run<'_, '_>) -> bool {
+pub(crate) fn is_repeated(run: &Run<'_, '_>) -> bool {
     let mut lineage = run.analyser.analysis.lineage(run.id).map(|(_, command)| command);
     let Some(this) = lineage.next() else { return false };
     lineage.any(|earlier| earlier.words == this.words && earlier.cwd == this.cwd)

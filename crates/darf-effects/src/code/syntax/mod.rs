@@ -1,0 +1,209 @@
+//! One small syntax tree for every language, holding only what decides a program's effects.
+
+mod javascript;
+mod lexical;
+mod python;
+
+use std::ops::ControlFlow;
+use std::rc::Rc;
+
+use tree_sitter::{ParseOptions, ParseState, Parser};
+
+use super::Language;
+use crate::limits;
+
+/// The longest code that is parsed, in bytes.
+const PARSED_BYTES: usize = 256 << 10;
+
+/// An expression or a statement.
+#[derive(Clone)]
+pub(super) enum Node {
+    /// A string, number or boolean.
+    Literal(String),
+    Name(String),
+    /// The module of this name.
+    Import(String),
+    Concat(Vec<Node>),
+    Binary(char, Box<Node>, Box<Node>),
+    List(Vec<Node>),
+    /// An entry with an empty key stands for entries whose keys are not written out.
+    Map(Vec<(String, Node)>),
+    /// The items of a list, in place of one item.
+    Spread(Box<Node>),
+    Member(Box<Node>, String),
+    Index(Box<Node>, Box<Node>),
+    /// A function, its arguments, and its named arguments.
+    Call(Box<Node>, Vec<Node>, Vec<(String, Node)>),
+    /// Gives the target a value. A target is a name, member, index, list or map.
+    Assign { target: Box<Node>, value: Box<Node>, local: bool },
+    /// Runs the body for each item. Its value is the list of the body's values.
+    For { target: Box<Node>, items: Box<Node>, body: Box<Node> },
+    Function(Rc<Function>),
+    Return(Box<Node>),
+    /// Its value is that of one of these.
+    Either(Vec<Node>),
+    /// Its value is that of the last.
+    Sequence(Vec<Node>),
+    /// Code that may not run, or whose value is no more than a yes or no.
+    Branch(Vec<Node>),
+    /// Its value is computed from these in some way.
+    Computed(Vec<Node>),
+    /// Code that cannot be followed, for this cause.
+    Doubt(&'static str),
+}
+
+pub(super) struct Function {
+    /// Each target with its default.
+    pub parameters: Vec<(Node, Option<Node>)>,
+    pub body: Node,
+}
+
+impl Node {
+    pub const NOTHING: Self = Self::Sequence(Vec::new());
+
+    fn assign(target: Self, value: Self, local: bool) -> Self {
+        Self::Assign { target: Box::new(target), value: Box::new(value), local }
+    }
+
+    fn member(self, name: &str) -> Self {
+        Self::Member(Box::new(self), name.to_owned())
+    }
+
+    fn call(self, args: Vec<Self>) -> Self {
+        Self::Call(Box::new(self), args, Vec::new())
+    }
+
+    fn binary(operator: &str, left: Self, right: Self) -> Self {
+        match (operator, operator.parse()) {
+            ("+" | "/" | "%", Ok(operator)) => Self::Binary(operator, left.into(), right.into()),
+            ("or" | "and" | "||" | "&&" | "??", _) => Self::Either(vec![left, right]),
+            ("==" | "===" | "!=" | "!==" | "<" | ">" | "<=" | ">=" | "in", _) => {
+                Self::Branch(vec![left, right])
+            }
+            _ => Self::Computed(vec![left, right]),
+        }
+    }
+
+    fn each(target: Self, items: Self, body: Self) -> Self {
+        Self::For { target: Box::new(target), items: Box::new(items), body: Box::new(body) }
+    }
+
+    fn function(parameters: Vec<(Self, Option<Self>)>, body: Self) -> Self {
+        Self::Function(Rc::new(Function { parameters, body }))
+    }
+}
+
+const TOO_DEEP: Node = Node::Doubt("the code is nested too deeply to follow");
+
+pub(super) fn parse(language: Language, text: &str) -> Node {
+    if text.len() > PARSED_BYTES {
+        return Node::Doubt("the code is too long to follow");
+    }
+    match language {
+        Language::Python => lower(text, &tree_sitter_python::LANGUAGE.into(), python::lower),
+        Language::JavaScript => {
+            let grammar = tree_sitter_javascript::LANGUAGE.into();
+            lower(text, &grammar, javascript::lower)
+        }
+        _ => lexical::parse(language, text),
+    }
+}
+
+fn lower(text: &str, grammar: &tree_sitter::Language, lower: fn(Syntax<'_>) -> Node) -> Node {
+    // The parser reports about once in a hundred steps. Recovery from errors can be quadratic.
+    let mut reports = 0;
+    let mut progress = |_: &ParseState| {
+        reports += 1;
+        if reports > 3000 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+    };
+    let mut parser = Parser::new();
+    let options = ParseOptions::new().progress_callback(&mut progress);
+    let mut read = |offset: usize, _| text.as_bytes().get(offset..).unwrap_or_default();
+    let tree = parser.set_language(grammar).ok();
+    let Some(tree) = tree.and_then(|()| parser.parse_with_options(&mut read, None, Some(options)))
+    else {
+        return Node::Doubt("the code is too long to follow");
+    };
+    let program = lower(Syntax { node: tree.root_node(), source: text, depth: 0 });
+    if tree.root_node().has_error() {
+        return Node::Sequence(vec![Node::Doubt("the code does not parse"), program]);
+    }
+    program
+}
+
+/// A node of tree-sitter's, with its source.
+#[derive(Clone, Copy)]
+struct Syntax<'t> {
+    node: tree_sitter::Node<'t>,
+    source: &'t str,
+    depth: usize,
+}
+
+impl<'t> Syntax<'t> {
+    fn kind(self) -> &'t str {
+        self.node.kind()
+    }
+
+    fn text(self) -> &'t str {
+        self.source.get(self.node.byte_range()).unwrap_or_default()
+    }
+
+    fn is_too_deep(self) -> bool {
+        self.depth > limits::NESTING
+    }
+
+    fn below(self, node: tree_sitter::Node<'t>) -> Self {
+        Self { node, depth: self.depth + 1, ..self }
+    }
+
+    fn field(self, name: &str) -> Option<Self> {
+        self.node.child_by_field_name(name).map(|node| self.below(node))
+    }
+
+    fn field_text(self, name: &str) -> &'t str {
+        self.field(name).map_or("", Self::text)
+    }
+
+    fn children(self) -> Vec<Self> {
+        let mut cursor = self.node.walk();
+        let children = self.node.named_children(&mut cursor).map(|node| self.below(node));
+        children.filter(|child| !matches!(child.kind(), "comment" | "line_continuation")).collect()
+    }
+}
+
+/// The characters that a string literal's backslash escapes stand for.
+fn unescape(written: &str) -> String {
+    let mut value = String::new();
+    let mut characters = written.chars().peekable();
+    while let Some(character) = characters.next() {
+        let Some(escaped) = (character == '\\').then(|| characters.next()).flatten() else {
+            value.push(character);
+            continue;
+        };
+        let (radix, length) = match escaped {
+            'u' if characters.next_if_eq(&'{').is_some() => (16, 7),
+            'x' => (16, 2),
+            'u' => (16, 4),
+            'U' => (16, 8),
+            '0'..='7' => (8, 2),
+            _ => (0, 0),
+        };
+        let mut digits: String = escaped.is_digit(8).then_some(escaped).into_iter().collect();
+        digits.extend((0..length).map_while(|_| characters.next_if(|c| c.is_digit(radix))));
+        characters.next_if(|c| length == 7 && *c == '}');
+        match escaped {
+            _ if radix > 0 => {
+                let code = u32::from_str_radix(&digits, radix).ok().and_then(char::from_u32);
+                value.push(code.unwrap_or(crate::ANY));
+            }
+            'n' => value.push('\n'),
+            't' => value.push('\t'),
+            'r' => value.push('\r'),
+            'N' => value.push(crate::ANY),
+            '\n' => {}
+            '\\' | '\'' | '"' | '`' | '/' => value.push(escaped),
+            _ => value.extend(['\\', escaped]),
+        }
+    }
+    value
+}
