@@ -48,7 +48,9 @@ fn run_code(run: &mut Run<'_, '_>, language: Language, args: &Arguments, options
 fn python(run: &mut Run<'_, '_>, _name: &str, words: &[Text]) {
     const VALUED: &str = "-c -m -W -X --check-hash-based-pycs";
     // All that follows the value of `-c` or `-m` belongs to the code.
-    let ends = |count: &usize| parse(VALUED, words.get(..*count).unwrap_or(words)).value("-c -m").is_some();
+    let ends = |count: &usize| {
+        parse(VALUED, words.get(..*count).unwrap_or(words)).value("-c -m").is_some()
+    };
     let (own, rest) = words.split_at((1..=words.len().min(16)).find(ends).unwrap_or(words.len()));
     let mut args = parse(VALUED, own);
     args.operands.extend_from_slice(rest);
@@ -130,7 +132,8 @@ fn runtime(run: &mut Run<'_, '_>, name: &str, words: &[Text]) {
 
 fn perl_or_ruby(run: &mut Run<'_, '_>, name: &str, words: &[Text]) {
     let language = Language::of_interpreter(name).unwrap_or(Language::Perl);
-    let (valued, code) = if language == Language::Perl { ("-e -E -I", "-e -E") } else { ("-e -E -I -r -C", "-e") };
+    let (valued, code) =
+        if language == Language::Perl { ("-e -E -I", "-e -E") } else { ("-e -E -I -r -C", "-e") };
     let attached = if language == Language::Perl { "-i -M -m -F -C -x -V" } else { "-i -F -W -x" };
     let args = Syntax { attached, ordered: true, ..Syntax::valued(valued) }.parse(words);
     if args.has("-v -V --version -h --help") && args.operands.is_empty() && !args.has(code) {
@@ -149,7 +152,8 @@ fn perl_or_ruby(run: &mut Run<'_, '_>, name: &str, words: &[Text]) {
     if args.values("-M -m").any(|module| module.value.contains([';', '`', '(', ' '])) {
         run.unknown(Unknown::Code("a module's name holds code".into()));
     }
-    let loops = args.has("-n -p -a -i") || args.values(code).any(|code| code.value.contains("<>") || code.value.contains("ARGF"));
+    let loops = args.has("-n -p -a -i")
+        || args.values(code).any(|code| code.value.contains("<>") || code.value.contains("ARGF"));
     let files = args.operands_from(usize::from(!args.has(code))).iter().filter(|_| loops);
     let mut input = run.context.stdin.clone();
     for file in files.clone().filter(|_| !args.has("-i")) {

@@ -126,7 +126,13 @@ fn execute(run: &mut Run<'_, '_>, language: Language, name: &Text, args: &[Text]
     }
 }
 
-fn follow_file(run: &mut Run<'_, '_>, language: Language, path: &Location, code: &Text, args: &[Text]) {
+fn follow_file(
+    run: &mut Run<'_, '_>,
+    language: Language,
+    path: &Location,
+    code: &Text,
+    args: &[Text],
+) {
     if !recipes::is_repeated(run) {
         let is_projects = project::owns(run, path);
         Program { is_projects, ..Program::new(language, code, Some(path), args) }.follow(run);

@@ -34,7 +34,8 @@ pub(super) fn follow(run: &mut Run<'_, '_>, program: &Program<'_>) {
     evaluate::follow(run, program);
     let mut effects = run.analyser.analysis.effects.split_off(start);
     // A file that git does not know may be the agent's work, so its graver doubts stand.
-    let is_tracked = |path: &Location| run.analyser.facts.is_tracked(Path::new(&path.path)) == Ok(true);
+    let is_tracked =
+        |path: &Location| run.analyser.facts.is_tracked(Path::new(&path.path)) == Ok(true);
     let is_new = effects.iter().any(|effect| !is_plain(&effect.kind) && is_grave(&effect.kind))
         && !program.path.is_some_and(is_tracked);
     effects.retain(|effect| is_plain(&effect.kind) || (is_new && is_grave(&effect.kind)));
@@ -44,9 +45,10 @@ pub(super) fn follow(run: &mut Run<'_, '_>, program: &Program<'_>) {
 fn is_plain(kind: &Kind) -> bool {
     match kind {
         Kind::Unknown(unknown) => matches!(unknown, Unknown::Input(_)),
-        Kind::Read { path, .. } | Kind::Write { path, .. } | Kind::Delete { path, .. } | Kind::Execute { path } => {
-            !path.path.contains(ANY)
-        }
+        Kind::Read { path, .. }
+        | Kind::Write { path, .. }
+        | Kind::Delete { path, .. }
+        | Kind::Execute { path } => !path.path.contains(ANY),
         Kind::Network(request) => request.host().is_some(),
         _ => true,
     }
@@ -55,6 +57,9 @@ fn is_plain(kind: &Kind) -> bool {
 fn is_grave(kind: &Kind) -> bool {
     match kind {
         Kind::Network(request) => request.changes,
-        _ => matches!(kind, Kind::Delete { .. } | Kind::Unknown(Unknown::Commands(_) | Unknown::Program(_))),
+        _ => matches!(
+            kind,
+            Kind::Delete { .. } | Kind::Unknown(Unknown::Commands(_) | Unknown::Program(_))
+        ),
     }
 }

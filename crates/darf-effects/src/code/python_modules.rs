@@ -4,7 +4,9 @@ use super::{Language, Program, execute};
 use crate::analyser::Loaded;
 use crate::native::arguments::{Syntax, listed};
 use crate::run::Run;
-use crate::{Activity, Kind, Noun, Operation, Reading, Text, Unknown, Verb, Via, Writing, programs};
+use crate::{
+    Activity, Kind, Noun, Operation, Reading, Text, Unknown, Verb, Via, Writing, programs,
+};
 
 pub(super) fn run_module(run: &mut Run<'_, '_>, module: &Text, args: &[Text]) {
     let Some(name) = module.known() else {
@@ -38,7 +40,9 @@ fn project_file(run: &Run<'_, '_>, module: &str) -> Option<Text> {
     let stem = module.replace('.', "/");
     let files = ["{}.py", "{}/__main__.py", "src/{}.py", "src/{}/__main__.py"];
     let mut files = files.iter().map(|file| Text::from(file.replace("{}", &stem)));
-    files.find(|file| matches!(run.load(&run.locate(file)), Loaded::Text(code) if code.known().is_some()))
+    files.find(
+        |file| matches!(run.load(&run.locate(file)), Loaded::Text(code) if code.known().is_some()),
+    )
 }
 
 /// Reports a command of the standard library, and says whether `name` is one.
@@ -64,10 +68,12 @@ fn run_standard(run: &mut Run<'_, '_>, name: &str, words: &[Text]) -> bool {
             run.emit(Kind::Develop(Activity::Build));
         }
         "http.server" | "SimpleHTTPServer" => {
-            let is_public = args.value("-b --bind").is_some_and(|host| listed("0.0.0.0 ::", &host.value));
+            let is_public =
+                args.value("-b --bind").is_some_and(|host| listed("0.0.0.0 ::", &host.value));
             args.values("-d --directory").for_each(|folder| run.change_folder(folder));
             let folder = run.context.cwd.clone();
-            let is_outside = !folder.within().is_some_and(|path| path.starts_with(&run.analyser.scene.project));
+            let is_outside =
+                !folder.within().is_some_and(|path| path.starts_with(&run.analyser.scene.project));
             if is_public && is_outside {
                 run.operate(Operation::new(Verb::Expose, Noun::Host).named(folder.path));
             } else if is_outside {
@@ -76,12 +82,15 @@ fn run_standard(run: &mut Run<'_, '_>, name: &str, words: &[Text]) -> bool {
             run.emit(Kind::Develop(Activity::Run));
         }
         "unittest" | "doctest" => run.emit(Kind::Develop(Activity::Test)),
-        "py_compile" | "compileall" | "tabnanny" | "pydoc" => run.emit(Kind::Develop(Activity::Check)),
+        "py_compile" | "compileall" | "tabnanny" | "pydoc" => {
+            run.emit(Kind::Develop(Activity::Check))
+        }
         "build" | "ensurepip" | "zipapp" => run.emit(Kind::Develop(Activity::Build)),
         "site" | "sysconfig" | "platform" | "calendar" | "uuid" | "this" => {}
         "timeit" => {
             let lines = args.values("-s").chain(&args.operands);
-            Program::new(Language::Python, &super::interpreters::lines(lines), None, &[]).evaluate(run);
+            Program::new(Language::Python, &super::interpreters::lines(lines), None, &[])
+                .evaluate(run);
         }
         "cProfile" | "profile" | "pdb" | "trace" => {
             let rest = Syntax { ordered: true, ..Syntax::valued("-o -s") }.parse(words);
@@ -89,8 +98,9 @@ fn run_standard(run: &mut Run<'_, '_>, name: &str, words: &[Text]) -> bool {
             let words = ["python3".into()].into_iter().chain(flag).chain(rest.operands).collect();
             run.output = run.spawn(words, run.child(Via::Wrapped));
         }
-        "zipfile" | "tarfile" | "gzip" | "sqlite3" | "ftplib" | "telnetlib" | "smtplib" | "smtpd"
-        | "webbrowser" | "code" | "asyncio" | "runpy" | "pty" | "pickle" | "pyftpdlib" | "uploadserver" => {
+        "zipfile" | "tarfile" | "gzip" | "sqlite3" | "ftplib" | "telnetlib" | "smtplib"
+        | "smtpd" | "webbrowser" | "code" | "asyncio" | "runpy" | "pty" | "pickle"
+        | "pyftpdlib" | "uploadserver" => {
             run.unknown(Unknown::Program(format!("darf does not follow the module `{name}`")));
         }
         _ => return false,

@@ -27,7 +27,8 @@ impl Call {
     /// The argument at `position`, which may also be given by its usual name.
     pub fn get(&self, position: usize) -> Option<Value> {
         let names = USUAL_NAMES.get(position).copied().unwrap_or_default();
-        let named = || self.named.iter().find(|(name, _)| listed(names, name)).map(|(_, value)| value);
+        let named =
+            || self.named.iter().find(|(name, _)| listed(names, name)).map(|(_, value)| value);
         self.args.get(position).or_else(named).cloned()
     }
 
@@ -66,7 +67,12 @@ impl Call {
 }
 
 impl Evaluator<'_, '_, '_> {
-    pub(super) fn evaluate_call(&mut self, callee: &Node, args: &[Node], named: &[(String, Node)]) -> Value {
+    pub(super) fn evaluate_call(
+        &mut self,
+        callee: &Node,
+        args: &[Node],
+        named: &[(String, Node)],
+    ) -> Value {
         let (object, method) = match callee {
             Node::Member(object, method) => (&**object, Some(method)),
             _ => (callee, None),
@@ -92,7 +98,12 @@ impl Evaluator<'_, '_, '_> {
         }
     }
 
-    fn for_each(&mut self, options: Vec<Value>, call: &Call, work: impl Fn(&mut Self, Value, Call) -> Value) -> Value {
+    fn for_each(
+        &mut self,
+        options: Vec<Value>,
+        call: &Call,
+        work: impl Fn(&mut Self, Value, Call) -> Value,
+    ) -> Value {
         let cost = call.args.iter().map(Value::weight).sum::<usize>() / 4;
         let mut results = Vec::new();
         for option in options {
@@ -141,7 +152,9 @@ impl Evaluator<'_, '_, '_> {
     fn call_library(&mut self, library: Library, mut call: Call) -> Value {
         let Some(action) = self.action(&library.name) else {
             // A client does not answer with the key that it was given.
-            call.named.retain(|(name, value)| !secrets::is_secret_name(name) || !matches!(value, Value::Text(_)));
+            call.named.retain(|(name, value)| {
+                !secrets::is_secret_name(name) || !matches!(value, Value::Text(_))
+            });
             return self.call_unseen(call);
         };
         let root = library.name.split('.').next().unwrap_or_default();
@@ -178,7 +191,8 @@ impl Evaluator<'_, '_, '_> {
     /// A call of code that is not seen. Its result is made from what it is given.
     pub(super) fn call_unseen(&mut self, call: Call) -> Value {
         let (functions, data): (Vec<_>, Vec<_>) = call.values().partition(is_function);
-        let (files, data): (Vec<_>, Vec<_>) = data.into_iter().partition(|value| self.is_output(value));
+        let (files, data): (Vec<_>, Vec<_>) =
+            data.into_iter().partition(|value| self.is_output(value));
         let input = self.computed(data);
         files.into_iter().for_each(|file| self.write_into(file, input.clone()));
         let results = self.call_callbacks(&functions, &input);
@@ -229,13 +243,15 @@ impl Evaluator<'_, '_, '_> {
                 self.assign(rest, Value::List(args.by_ref().collect()), true);
                 continue;
             }
-            let by_name = named.iter().position(|(name, _)| matches!(target, Node::Name(n) if n == name));
-            let value = match (by_name.map(|at| named.remove(at).1).or_else(|| args.next()), default) {
-                (Some(given), _) => given,
-                (None, Some(default)) => self.evaluate(default),
-                (None, None) if named.is_empty() => Value::unknown(),
-                (None, None) => Value::Map(named.clone()),
-            };
+            let by_name =
+                named.iter().position(|(name, _)| matches!(target, Node::Name(n) if n == name));
+            let value =
+                match (by_name.map(|at| named.remove(at).1).or_else(|| args.next()), default) {
+                    (Some(given), _) => given,
+                    (None, Some(default)) => self.evaluate(default),
+                    (None, None) if named.is_empty() => Value::unknown(),
+                    (None, None) => Value::Map(named.clone()),
+                };
             self.assign(target, value, true);
         }
     }
@@ -283,15 +299,20 @@ impl Evaluator<'_, '_, '_> {
 
     /// `getattr`, which is plain with a written name or on plain data.
     fn reflect(&mut self, call: &Call) -> Value {
-        let members = self.texts(call.arg(1)).into_iter().map(|name| match (name.known(), call.arg(0)) {
-            (Some(name), object) if !listed("unlink rmdir write_text write_bytes rename", name) => {
-                self.member(object, name)
-            }
-            (None, Value::Library(module)) if self.action(&format!("{}.any", module.name)).is_none() => {
-                Value::unknown()
-            }
-            _ => self.doubt("the code picks a member by a computed name"),
-        });
+        let members =
+            self.texts(call.arg(1)).into_iter().map(|name| match (name.known(), call.arg(0)) {
+                (Some(name), object)
+                    if !listed("unlink rmdir write_text write_bytes rename", name) =>
+                {
+                    self.member(object, name)
+                }
+                (None, Value::Library(module))
+                    if self.action(&format!("{}.any", module.name)).is_none() =>
+                {
+                    Value::unknown()
+                }
+                _ => self.doubt("the code picks a member by a computed name"),
+            });
         Value::either(members.collect::<Vec<_>>())
     }
 }

@@ -74,9 +74,12 @@ impl Evaluator<'_, '_, '_> {
             "home" => Value::Text(home),
             "cwd" => Value::Text(cwd),
             "expand" => self.map_texts(call.arg(0), |path| {
-                let rest = ["~", "$HOME", "${HOME}"].iter().find_map(|h| path.value.strip_prefix(h));
+                let rest =
+                    ["~", "$HOME", "${HOME}"].iter().find_map(|h| path.value.strip_prefix(h));
                 match rest {
-                    Some(rest) if rest.is_empty() || rest.starts_with('/') => concat(&home, &path.with_value(rest)),
+                    Some(rest) if rest.is_empty() || rest.starts_with('/') => {
+                        concat(&home, &path.with_value(rest))
+                    }
                     None if !path.value.contains('$') => path.clone(),
                     _ => path.with_value(ANY),
                 }
@@ -147,7 +150,8 @@ impl Evaluator<'_, '_, '_> {
     pub(super) fn percent_format(&mut self, template: Value, values: Value) -> Value {
         let plain = template.known().filter(|text| !text.contains("%(") && !text.contains("%%"));
         let Some(text) = plain else { return self.computed([template, values]) };
-        let mut values = if let Value::List(items) = values { items } else { vec![values] }.into_iter();
+        let mut values =
+            if let Value::List(items) = values { items } else { vec![values] }.into_iter();
         let mut pieces = text.split('%');
         let mut parts = vec![Value::Text(pieces.next().unwrap_or_default().into())];
         for piece in pieces {
@@ -180,18 +184,24 @@ impl Evaluator<'_, '_, '_> {
                 Value::many(self.apply(callee, item))
             }
             ("then", subject) => self.apply(call.arg(1), subject),
-            ("enumerate", subject) => Value::many(Value::List(vec![Value::number(), self.item(subject)])),
-            ("zip", _) => {
-                Value::many(Value::List(call.args.iter().map(|list| self.item(list.clone())).collect()))
+            ("enumerate", subject) => {
+                Value::many(Value::List(vec![Value::number(), self.item(subject)]))
             }
+            ("zip", _) => Value::many(Value::List(
+                call.args.iter().map(|list| self.item(list.clone())).collect(),
+            )),
             ("get", map @ Value::Map(_)) => {
                 Value::either([self.index(map, &call.arg(1))].into_iter().chain(call.get(2)))
             }
             ("keys", map @ Value::Map(_)) => Value::many(self.item(map)),
             ("keys", _) => Value::many(Value::Text(ANY.to_string().into())),
-            ("values", Value::Map(entries)) => Value::List(entries.into_iter().map(|(_, value)| value).collect()),
+            ("values", Value::Map(entries)) => {
+                Value::List(entries.into_iter().map(|(_, value)| value).collect())
+            }
             ("entries", Value::Map(entries)) => {
-                let pair = |(key, value): (String, _)| Value::List(vec![Value::Text(key_text(&key)), value]);
+                let pair = |(key, value): (String, _)| {
+                    Value::List(vec![Value::Text(key_text(&key)), value])
+                };
                 Value::List(entries.into_iter().map(pair).collect())
             }
             ("range", _) => Value::many(Value::Text(NAME.to_string().into())),
@@ -219,7 +229,8 @@ impl Evaluator<'_, '_, '_> {
             list @ (Value::List(_) | Value::Many(_)) => {
                 Value::many(Value::either([self.item(list)].into_iter().chain(added.clone())))
             }
-            other => self.call_unseen(Call { args: [vec![other], added.clone()].concat(), ..call.clone() }),
+            other => self
+                .call_unseen(Call { args: [vec![other], added.clone()].concat(), ..call.clone() }),
         });
         Some(Value::either(changed.collect::<Vec<_>>()))
     }

@@ -27,8 +27,13 @@ impl Evaluator<'_, '_, '_> {
             "put" => self.write_into(subject, call.arg(1)),
             "read" => return Some(self.read_file(subject)),
             "write" | "append" => {
-                let appends = action == "append" || call.option("flag mode").is_some_and(|flag| flag.known() == Some("a"));
-                self.write_file(subject, if appends { Writing::Append } else { Writing::Replace }, call.arg(1));
+                let appends = action == "append"
+                    || call.option("flag mode").is_some_and(|flag| flag.known() == Some("a"));
+                self.write_file(
+                    subject,
+                    if appends { Writing::Append } else { Writing::Replace },
+                    call.arg(1),
+                );
             }
             "save" if matches!(subject, Value::Text(_)) && call.get(0).is_some() => {
                 let data = call.option("data").unwrap_or_else(Value::unknown);
@@ -37,11 +42,16 @@ impl Evaluator<'_, '_, '_> {
             "save" => return Some(self.call_unseen(call.clone())),
             "make" => self.write_file(subject, Writing::Create, Value::Text(Text::default())),
             "attributes" => self.write_file(subject, Writing::Attributes, call.arg(1)),
-            "fill" => self.write_file(call.get(0).unwrap_or(Value::Text(".".into())), Writing::Fill, Value::unknown()),
+            "fill" => self.write_file(
+                call.get(0).unwrap_or(Value::Text(".".into())),
+                Writing::Fill,
+                Value::unknown(),
+            ),
             "remove" | "remove-tree" => {
                 self.flush_files();
                 let recursive = action == "remove-tree" || call.is_on("recursive");
-                let paths = if matches!(subject, Value::List(_)) { self.item(subject) } else { subject };
+                let paths =
+                    if matches!(subject, Value::List(_)) { self.item(subject) } else { subject };
                 self.paths(paths).iter().for_each(|path| self.run.delete(path, recursive));
             }
             // Strings and tables have methods of the same names as a path's `rename` and `replace`.
@@ -78,7 +88,9 @@ impl Evaluator<'_, '_, '_> {
         let (subject, from, to) = (call.arg(0), call.arg(1), call.arg(2));
         match (subject, from.known(), to.known()) {
             (Value::Text(text), Some(from), Some(to))
-                if !text.value.contains(ANY) && !from.is_empty() && text.value.len() * to.len() < 1 << 16 =>
+                if !text.value.contains(ANY)
+                    && !from.is_empty()
+                    && text.value.len() * to.len() < 1 << 16 =>
             {
                 Value::Text(text.with_value(text.value.replace(from, to)))
             }
@@ -131,7 +143,8 @@ impl Evaluator<'_, '_, '_> {
             _ => {
                 let paths = self.texts(call.arg(0));
                 let contents = self.read_file(Value::texts(paths.clone()));
-                let is_stream = paths.iter().any(|path| matches!(path.value.as_str(), "0" | "/dev/stdin"));
+                let is_stream =
+                    paths.iter().any(|path| matches!(path.value.as_str(), "0" | "/dev/stdin"));
                 return if is_stream { contents } else { Value::handle("file", paths) };
             }
         };
@@ -150,7 +163,8 @@ impl Evaluator<'_, '_, '_> {
 
     /// Whether `value` is a file that is open for writing.
     pub(super) fn is_output(&self, value: &Value) -> bool {
-        let is_open = |path: &Text| self.files.outputs.iter().rev().take(256).any(|open| *open == path.value);
+        let is_open =
+            |path: &Text| self.files.outputs.iter().rev().take(256).any(|open| *open == path.value);
         matches!(value, Value::Library(file) if file.name == "file" && file.subjects.iter().any(is_open))
     }
 
@@ -169,7 +183,8 @@ impl Evaluator<'_, '_, '_> {
     pub(super) fn flush_files(&mut self) {
         for (path, how, content) in std::mem::take(&mut self.files.open) {
             let location = self.run.locate(&path);
-            let was_read = self.files.read.iter().rev().take(256).any(|read| *read == location.path);
+            let was_read =
+                self.files.read.iter().rev().take(256).any(|read| *read == location.path);
             let edits = how == Writing::Replace && was_read && content.known().is_none();
             self.run.write(&path, if edits { Writing::Edit } else { how }, content);
         }
@@ -199,7 +214,8 @@ impl Evaluator<'_, '_, '_> {
 
     fn transfer_one(&mut self, action: &str, whole: bool, source: &Text, target: &Text) {
         let into_folder = !whole && self.run.entry(&self.run.locate(target)) == Some(Entry::Folder);
-        let target = if into_folder { join_path(target, &file_name(source)) } else { target.clone() };
+        let target =
+            if into_folder { join_path(target, &file_name(source)) } else { target.clone() };
         let path = self.run.locate(source);
         let linked = Text::from_origin(Origin::File(path.clone()));
         let (how, content) = match action {
@@ -222,7 +238,9 @@ impl Evaluator<'_, '_, '_> {
             "list" | "list-paths" | "walk" => (call.get(0).unwrap_or(here), name()),
             "glob" => (call.option("root_dir cwd").unwrap_or(here), call.arg(0)),
             "glob-in" => (call.arg(0), call.arg(1)),
-            "glob-below" => (call.arg(0), self.fold(vec![Value::Text("**".into()), call.arg(1)], join_path)),
+            "glob-below" => {
+                (call.arg(0), self.fold(vec![Value::Text("**".into()), call.arg(1)], join_path))
+            }
             _ => return None,
         };
         let found = self.fold(vec![folder.clone(), pattern], join_path);

@@ -14,7 +14,8 @@ impl Evaluator<'_, '_, '_> {
 
     /// What a name in a library stands for, if that is data.
     fn resolve(&mut self, library: Library) -> Value {
-        let script = || self.program.path.map_or_else(|| format!("./{NAME}"), |path| path.path.clone());
+        let script =
+            || self.program.path.map_or_else(|| format!("./{NAME}"), |path| path.path.clone());
         Value::Text(match self.action(&library.name) {
             Some("arguments") => {
                 return Value::List(self.program.args.iter().cloned().map(Value::Text).collect());
@@ -54,9 +55,9 @@ impl Evaluator<'_, '_, '_> {
             return self.doubt(format!("the code reaches into `{name}`"));
         }
         match object {
-            Value::Either(options) => {
-                Value::either(options.into_iter().map(|one| self.member(one, name)).collect::<Vec<_>>())
-            }
+            Value::Either(options) => Value::either(
+                options.into_iter().map(|one| self.member(one, name)).collect::<Vec<_>>(),
+            ),
             Value::Library(library) => self.library_member(library, name),
             Value::Map(_) => self.index(object, &Value::Text(name.into())),
             _ if matches!(name, "length" | "size" | "status" | "status_code" | "returncode") => {
@@ -67,7 +68,10 @@ impl Evaluator<'_, '_, '_> {
                 let parents = std::iter::successors(Some(parent(&path)), |path| Some(parent(path)));
                 Value::List(parents.take(6).map(Value::Text).collect())
             }
-            Value::Text(path) if !path.value.starts_with(ANY) && self.action(&format!(".{name}")) == Some("part") => {
+            Value::Text(path)
+                if !path.value.starts_with(ANY)
+                    && self.action(&format!(".{name}")) == Some("part") =>
+            {
                 Value::Text(match name {
                     "name" if path.value.starts_with(super::files::TEMPORARY) => path,
                     "name" => file_name(&path),
@@ -88,7 +92,11 @@ impl Evaluator<'_, '_, '_> {
         let own = self.variables.get(&format!(".{name}"))?.clone();
         let is_data = matches!(own, Value::Text(_) | Value::Either(_));
         // Another object may have a member of the same name.
-        Some(if is_data && !self.program.is_projects { Value::either([own, Value::unknown()]) } else { own })
+        Some(if is_data && !self.program.is_projects {
+            Value::either([own, Value::unknown()])
+        } else {
+            own
+        })
     }
 
     pub(super) fn library_member(&mut self, mut library: Library, name: &str) -> Value {
@@ -96,10 +104,15 @@ impl Evaluator<'_, '_, '_> {
             Some("environment") if self.action(&format!("environment.{name}")).is_none() => {
                 return self.environment_variable(Value::Text(name.into()));
             }
-            Some("environment") => return Value::handle(&format!("environment.{name}"), Vec::new()),
+            Some("environment") => {
+                return Value::handle(&format!("environment.{name}"), Vec::new());
+            }
             Some("globals") => return self.library(name),
             None if library.subjects.is_empty() => {
-                if let Some(own) = self.own_member(name).filter(|_| self.action(&format!("{}.{name}", library.name)).is_none()) {
+                if let Some(own) = self
+                    .own_member(name)
+                    .filter(|_| self.action(&format!("{}.{name}", library.name)).is_none())
+                {
                     return own;
                 }
             }
@@ -122,14 +135,17 @@ impl Evaluator<'_, '_, '_> {
     pub(super) fn index(&mut self, object: Value, index: &Value) -> Value {
         let key = index.known();
         match (object, key) {
-            (Value::Either(options), _) => {
-                Value::either(options.into_iter().map(|one| self.index(one, index)).collect::<Vec<_>>())
-            }
+            (Value::Either(options), _) => Value::either(
+                options.into_iter().map(|one| self.index(one, index)).collect::<Vec<_>>(),
+            ),
             (Value::List(items), Some("1:")) => Value::List(items.into_iter().skip(1).collect()),
-            (list @ (Value::List(_) | Value::Many(_)), Some(":" | "1:")) => Value::many(self.item(list)),
+            (list @ (Value::List(_) | Value::Many(_)), Some(":" | "1:")) => {
+                Value::many(self.item(list))
+            }
             (Value::List(items), _) => {
                 let position = key.and_then(|key| key.parse::<usize>().ok());
-                let spreads = items.iter().any(|item| matches!(item, Value::Text(text) if text.splits));
+                let spreads =
+                    items.iter().any(|item| matches!(item, Value::Text(text) if text.splits));
                 match position.and_then(|position| items.get(position)) {
                     Some(item) if !spreads => item.clone(),
                     _ => Value::either(items),
@@ -140,7 +156,8 @@ impl Evaluator<'_, '_, '_> {
                 Some(value) => value.clone(),
                 None => {
                     let Value::Map(entries) = map else { return Value::unknown() };
-                    let possible = entries.into_iter().filter(|(name, _)| key.is_none() || name.is_empty());
+                    let possible =
+                        entries.into_iter().filter(|(name, _)| key.is_none() || name.is_empty());
                     let values = possible.map(|(_, value)| value).collect::<Vec<_>>();
                     if values.is_empty() { Value::unknown() } else { Value::either(values) }
                 }
@@ -168,7 +185,9 @@ impl Evaluator<'_, '_, '_> {
             Value::Library(library) if self.action(&library.name) == Some("environment") => {
                 Value::unknown()
             }
-            Value::Library(library) if self.action(&library.name).is_some_and(|a| a.starts_with("service")) => {
+            Value::Library(library)
+                if self.action(&library.name).is_some_and(|a| a.starts_with("service")) =>
+            {
                 Value::Library(library)
             }
             other => self.computed([other]),

@@ -159,7 +159,9 @@ impl Evaluator<'_, '_, '_> {
                 Value::NOTHING
             }
             Node::Either(options) => Value::either(self.evaluate_all(options)),
-            Node::Sequence(nodes) => nodes.iter().fold(Value::NOTHING, |_, node| self.evaluate(node)),
+            Node::Sequence(nodes) => {
+                nodes.iter().fold(Value::NOTHING, |_, node| self.evaluate(node))
+            }
             Node::Branch(nodes) => self.branch(|this| {
                 nodes.iter().for_each(|node| _ = this.evaluate(node));
                 Value::number()

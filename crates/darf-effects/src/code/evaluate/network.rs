@@ -10,7 +10,12 @@ const BODY: &str = "data json files body content form";
 const HEADERS: &str = "headers auth cookies";
 
 impl Evaluator<'_, '_, '_> {
-    pub(super) fn act_on_network(&mut self, action: &str, method: &str, call: &Call) -> Option<Value> {
+    pub(super) fn act_on_network(
+        &mut self,
+        action: &str,
+        method: &str,
+        call: &Call,
+    ) -> Option<Value> {
         Some(match action {
             "http" => self.http(method, call.clone()),
             // What is sent follows through the handle, so it is reported as a request of its own.
@@ -24,7 +29,9 @@ impl Evaluator<'_, '_, '_> {
                 Value::handle("socket", self.addresses(call))
             }
             "client" => {
-                let base = call.option("base_url baseURL prefixUrl").or_else(|| call.args.first().filter(|arg| matches!(arg, Value::Text(_))).cloned());
+                let base = call.option("base_url baseURL prefixUrl").or_else(|| {
+                    call.args.first().filter(|arg| matches!(arg, Value::Text(_))).cloned()
+                });
                 let mut subjects = vec![base.map(|base| self.text(base)).unwrap_or_default()];
                 subjects.extend(self.option_texts(call, HEADERS));
                 Value::handle("client", subjects)
@@ -33,7 +40,8 @@ impl Evaluator<'_, '_, '_> {
                 let url = self.text(call.arg(0));
                 let answer = self.run.request(Request::fetch(url));
                 let target = call.get(1).or_else(|| call.option("filename destfile"));
-                let target = target.map_or_else(|| super::files::TEMPORARY.into(), |path| self.text(path));
+                let target =
+                    target.map_or_else(|| super::files::TEMPORARY.into(), |path| self.text(path));
                 self.run.write(&target, Writing::Replace, answer);
                 Value::Text(target)
             }
@@ -72,7 +80,9 @@ impl Evaluator<'_, '_, '_> {
         let mut client = Vec::new();
         match call.args.first() {
             // The request was reported when it was prepared.
-            Some(Value::Library(prepared)) if prepared.name == "socket" && call.get(1).is_none() => {
+            Some(Value::Library(prepared))
+                if prepared.name == "socket" && call.get(1).is_none() =>
+            {
                 return answer_from(&prepared.subjects);
             }
             Some(Value::Library(prepared)) if prepared.name == "socket" => return self.send(&call),
@@ -112,14 +122,17 @@ impl Evaluator<'_, '_, '_> {
 
     /// The method that a call names. One given as the first argument is taken off.
     fn http_method(&mut self, function: &str, call: &mut Call) -> Option<String> {
-        let is_method = |name: &str| listed("GET HEAD OPTIONS POST PUT PATCH DELETE", &name.to_uppercase());
+        let is_method =
+            |name: &str| listed("GET HEAD OPTIONS POST PUT PATCH DELETE", &name.to_uppercase());
         let written = if call.arg(0).known().is_some_and(is_method) && !call.args.is_empty() {
             Some(call.args.remove(0))
         } else {
             call.option("method")
         };
         let written = written.map(|method| self.text(method).value);
-        written.or_else(|| is_method(function).then(|| function.into())).map(|name| name.to_uppercase())
+        written
+            .or_else(|| is_method(function).then(|| function.into()))
+            .map(|name| name.to_uppercase())
     }
 
     /// The `host:port` among a call's arguments, in whichever order and form they come.
@@ -134,7 +147,8 @@ impl Evaluator<'_, '_, '_> {
         }
         parts.extend(call.options("host port"));
         let parts: Vec<_> = parts.into_iter().map(|part| self.text(part)).collect();
-        let (ports, hosts): (Vec<_>, Vec<_>) = parts.into_iter().partition(|part| part.value.parse::<u16>().is_ok());
+        let (ports, hosts): (Vec<_>, Vec<_>) =
+            parts.into_iter().partition(|part| part.value.parse::<u16>().is_ok());
         let mut address = hosts.into_iter().next().unwrap_or_else(|| "localhost".into());
         address.value.extend(ports.first().map(|port| format!(":{port}")));
         address
@@ -151,7 +165,12 @@ impl Evaluator<'_, '_, '_> {
         }
         let body = vec![self.text(data)];
         for url in peers.iter().cloned() {
-            self.run.request(Request { url, changes: true, body: body.clone(), ..Request::default() });
+            self.run.request(Request {
+                url,
+                changes: true,
+                body: body.clone(),
+                ..Request::default()
+            });
         }
         answer_from(&peers)
     }

@@ -16,7 +16,9 @@ impl Evaluator<'_, '_, '_> {
                 for arg in call.args.iter().skip(1) {
                     match arg {
                         Value::Map(_) | Value::Function(_) => {}
-                        Value::Text(_) if self.program.language != Language::JavaScript => words.push(arg.clone()),
+                        Value::Text(_) if self.program.language != Language::JavaScript => {
+                            words.push(arg.clone())
+                        }
                         list => words.extend(self.spread(list.clone())),
                     }
                 }
@@ -57,8 +59,11 @@ impl Evaluator<'_, '_, '_> {
     /// Whether the arguments after the first are the program's.
     fn takes_words(&self, call: &Call) -> bool {
         match (self.program.language, call.args.get(1)) {
-            (_, Some(Value::Map(_) | Value::Function(_))) | (Language::Php | Language::Lua | Language::R, _) => false,
-            (Language::Python, _) => call.arg(0).known().is_some_and(|program| !program.contains(' ')),
+            (_, Some(Value::Map(_) | Value::Function(_)))
+            | (Language::Php | Language::Lua | Language::R, _) => false,
+            (Language::Python, _) => {
+                call.arg(0).known().is_some_and(|program| !program.contains(' '))
+            }
             _ => true,
         }
     }
@@ -89,7 +94,9 @@ impl Evaluator<'_, '_, '_> {
                 for item in items.into_iter().take(crate::limits::EXPANSION) {
                     let word = self.texts(item);
                     self.spend(lines.iter().map(Vec::len).sum::<usize>() / 8);
-                    lines = product(&lines, word, |line, word| [line.as_slice(), std::slice::from_ref(word)].concat());
+                    lines = product(&lines, word, |line, word| {
+                        [line.as_slice(), std::slice::from_ref(word)].concat()
+                    });
                     if self.fuel == 0 {
                         break;
                     }
@@ -105,7 +112,10 @@ impl Evaluator<'_, '_, '_> {
                 (texts.into_iter().map(|text| vec![text]).collect(), through_shell || has_spaces)
             }
         };
-        lines.into_iter().map(|words| self.start_one(words, through_shell, context.clone())).collect()
+        lines
+            .into_iter()
+            .map(|words| self.start_one(words, through_shell, context.clone()))
+            .collect()
     }
 
     fn start_one(&mut self, words: Vec<Text>, through_shell: bool, context: Context) -> Text {
@@ -114,7 +124,9 @@ impl Evaluator<'_, '_, '_> {
             if through_shell && !origins.is_empty() {
                 self.run.emit(crate::Kind::Evaluate { origins });
             }
-            self.run.unknown(Unknown::Commands("the code runs a command that is not known until then".into()));
+            self.run.unknown(Unknown::Commands(
+                "the code runs a command that is not known until then".into(),
+            ));
             return Text::unknown();
         }
         if !self.spend(100) {

@@ -12,12 +12,21 @@ const PLACES: &str = "host hostname dsn url uri connectionString database dbname
 
 /// The first words of methods, by what they do.
 const VERBS: [(Verb, &str); 6] = [
-    (Verb::Delete, "delete del remove drop destroy terminate purge flush flushall flushdb truncate unlink prune deregister"),
+    (
+        Verb::Delete,
+        "delete del remove drop destroy terminate purge flush flushall flushdb truncate unlink prune deregister",
+    ),
     (Verb::Stop, "stop cancel kill reboot disable"),
     (Verb::Upload, "upload"),
     (Verb::Create, "create insert add"),
-    (Verb::Change, "put update set hset patch replace modify attach detach start restart run invoke rename copy change write bulk batch edit merge publish post chat expire incr lpush rpush sadd zadd enable save refund send sendmail"),
-    (Verb::Inspect, "get list describe head find scan count query read search retrieve exists keys ping info aggregate distinct estimated hget hgetall mget lrange llen smembers zrange ttl type dbsize download stats explain show version"),
+    (
+        Verb::Change,
+        "put update set hset patch replace modify attach detach start restart run invoke rename copy change write bulk batch edit merge publish post chat expire incr lpush rpush sadd zadd enable save refund send sendmail",
+    ),
+    (
+        Verb::Inspect,
+        "get list describe head find scan count query read search retrieve exists keys ping info aggregate distinct estimated hget hgetall mget lrange llen smembers zrange ttl type dbsize download stats explain show version",
+    ),
 ];
 
 /// Methods that only lead to another object, or work on an answer.
@@ -43,11 +52,14 @@ fn noun(default: &str, words: &str) -> Noun {
     match default {
         "database" => Noun::Database,
         "message" => Noun::Message,
-        "workload" if words.contains("delete_namespace ") || words.contains("_node") => Noun::Cluster,
+        "workload" if words.contains("delete_namespace ") || words.contains("_node") => {
+            Noun::Cluster
+        }
         "workload" => Noun::Workload,
         "repository" => Noun::Repository,
         _ => {
-            let named = kinds.iter().find(|(_, names)| names.split(' ').any(|name| words.contains(name)));
+            let named =
+                kinds.iter().find(|(_, names)| names.split(' ').any(|name| words.contains(name)));
             named.map_or(Noun::Resource, |(noun, _)| *noun)
         }
     }
@@ -59,7 +71,12 @@ impl Evaluator<'_, '_, '_> {
             "database" => Value::handle("database", self.places(call)),
             "database-file" => {
                 let file = self.text(call.get(0).unwrap_or(Value::Text(":memory:".into())));
-                Value::handle("database", vec![file.with_value(format!("file:{}", file.value.trim_start_matches("file:")))])
+                Value::handle(
+                    "database",
+                    vec![
+                        file.with_value(format!("file:{}", file.value.trim_start_matches("file:"))),
+                    ],
+                )
             }
             "sql" => {
                 let Value::Library(database) = call.arg(0) else { return None };
@@ -71,7 +88,9 @@ impl Evaluator<'_, '_, '_> {
             }
             // The connection comes from code that is not seen, so only plain SQL is taken as such.
             "maybe-sql" => {
-                for sql in self.texts(call.arg(0)).iter().filter(|sql| databases::is_sql(&sql.value)) {
+                for sql in
+                    self.texts(call.arg(0)).iter().filter(|sql| databases::is_sql(&sql.value))
+                {
                     self.sql(sql, &[]);
                 }
                 self.call_unseen(call.clone())
@@ -85,7 +104,9 @@ impl Evaluator<'_, '_, '_> {
             return;
         }
         let printed = self.run.output.clone();
-        let file = places.first().and_then(|place| Some(place.with_value(place.value.strip_prefix("file:")?)));
+        let file = places
+            .first()
+            .and_then(|place| Some(place.with_value(place.value.strip_prefix("file:")?)));
         match file {
             Some(file) => databases::run_sql_on_file(self.run, sql, &file),
             None => databases::run_sql(self.run, sql, places),
@@ -95,7 +116,8 @@ impl Evaluator<'_, '_, '_> {
 
     /// The addresses that a client is given.
     fn places(&mut self, call: &Call) -> Vec<Text> {
-        let first = call.args.first().filter(|arg| matches!(arg, Value::Text(_) | Value::Either(_)));
+        let first =
+            call.args.first().filter(|arg| matches!(arg, Value::Text(_) | Value::Either(_)));
         let values = first.cloned().into_iter().chain(call.options(PLACES));
         values.flat_map(|value| self.texts(value)).collect()
     }
@@ -104,7 +126,10 @@ impl Evaluator<'_, '_, '_> {
         let method = client.name.rsplit('.').next().unwrap_or_default().to_owned();
         let word = first_word(&method);
         let is_class = method.starts_with(char::is_uppercase) && !method.ends_with("Command");
-        let picks = listed("getSiblingDB getCollection getDB get_database get_collection get_paginator createClient", &method);
+        let picks = listed(
+            "getSiblingDB getCollection getDB get_database get_collection get_paginator createClient",
+            &method,
+        );
         let sends_command = method == "send" && matches!(call.arg(0), Value::Library(_));
         let verb = VERBS.iter().find(|(_, words)| listed(words, &word)).map(|(verb, _)| *verb);
         let is_root = !client.name.contains('.');
@@ -128,11 +153,21 @@ impl Evaluator<'_, '_, '_> {
         Value::Library(client)
     }
 
-    fn service_operation(&mut self, client: &Library, kind: &str, verb: Verb, call: Call) -> Operation {
+    fn service_operation(
+        &mut self,
+        client: &Library,
+        kind: &str,
+        verb: Verb,
+        call: Call,
+    ) -> Operation {
         let words = format!("{} {}", client.name, Text::join(&client.picked).value).to_lowercase();
         let noun = noun(kind, &words);
         let verb = match (verb, noun) {
-            (Verb::Inspect, Noun::Secret) if words.contains("value") || words.contains("access_") => Verb::Reveal,
+            (Verb::Inspect, Noun::Secret)
+                if words.contains("value") || words.contains("access_") =>
+            {
+                Verb::Reveal
+            }
             (Verb::Create | Verb::Change, Noun::Access) => Verb::Grant,
             (Verb::Create | Verb::Change, Noun::Message) => Verb::Post,
             (Verb::Change, Noun::Storage) if words.contains("put") => Verb::Upload,
@@ -145,9 +180,14 @@ impl Evaluator<'_, '_, '_> {
         let mut operation = Operation::new(verb, noun);
         operation.sweeping = verb != Verb::Inspect && (unfiltered || words.contains("collection_"));
         operation.places.clone_from(&client.subjects);
-        operation.names = client.picked.iter().skip(usize::from(kind == "resource")).cloned().collect();
+        operation.names =
+            client.picked.iter().skip(usize::from(kind == "resource")).cloned().collect();
         let members = client.name.split('.').rev().skip(1).take(1).filter(|_| kind == "database");
-        let collection = members.filter(|name| !listed(STEPS, &first_word(name)) && client.picked.is_empty() && name.starts_with(char::is_lowercase));
+        let collection = members.filter(|name| {
+            !listed(STEPS, &first_word(name))
+                && client.picked.is_empty()
+                && name.starts_with(char::is_lowercase)
+        });
         operation.names.extend(collection.map(Text::from));
         if words.contains("upload_file") || words.contains("from_filename") {
             let file = self.text(call.option("Filename").unwrap_or_else(|| call.arg(0)));

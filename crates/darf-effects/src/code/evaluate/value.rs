@@ -58,7 +58,9 @@ impl Value {
         for value in values.into_iter().flat_map(Self::alternatives) {
             let is_same = |other: &Self| match (other, &value) {
                 (Self::Text(a), Self::Text(b)) => a == b,
-                (Self::Library(a), Self::Library(b)) => a.name == b.name && a.subjects == b.subjects,
+                (Self::Library(a), Self::Library(b)) => {
+                    a.name == b.name && a.subjects == b.subjects
+                }
                 (Self::Function(a), Self::Function(b)) => Rc::ptr_eq(a, b),
                 _ => false,
             };
@@ -120,7 +122,11 @@ pub(super) fn blend(mut texts: Vec<Text>) -> Text {
 }
 
 /// Each way to pick one of `left` and one of `right`, put together by `combine`.
-pub(super) fn product<T>(left: &[T], mut right: Vec<Text>, combine: impl Fn(&T, &Text) -> T) -> Vec<T> {
+pub(super) fn product<T>(
+    left: &[T],
+    mut right: Vec<Text>,
+    combine: impl Fn(&T, &Text) -> T,
+) -> Vec<T> {
     if left.len() * right.len() > ALTERNATIVES {
         right = vec![blend(right)];
     }
@@ -146,7 +152,8 @@ pub(super) fn join_path(left: &Text, right: &Text) -> Text {
 }
 
 pub(super) fn parent(path: &Text) -> Text {
-    let (folder, name) = path.value.trim_end_matches('/').rsplit_once('/').unwrap_or((".", &path.value));
+    let (folder, name) =
+        path.value.trim_end_matches('/').rsplit_once('/').unwrap_or((".", &path.value));
     path.with_value(match folder {
         _ if name.contains(ANY) => ANY.to_string(),
         // A listed name may span folders, so its parent may lie deeper.
@@ -164,6 +171,7 @@ pub(super) fn file_name(path: &Text) -> Text {
 /// `path` without its extension.
 pub(super) fn without_extension(path: &Text) -> Text {
     let split = path.value.rsplit_once('.');
-    let split = split.filter(|(base, end)| !end.contains('/') && !base.is_empty() && !base.ends_with('/'));
+    let split =
+        split.filter(|(base, end)| !end.contains('/') && !base.is_empty() && !base.ends_with('/'));
     path.with_value(split.map_or(path.value.as_str(), |(base, _)| base))
 }

@@ -53,7 +53,8 @@ impl Evaluator<'_, '_, '_> {
             let after = self.variables.values.remove(&change.name);
             let ends = ends_locals && change.local;
             self.spend(change.before.as_ref().map_or(0, Value::weight) / 4);
-            let options: Vec<_> = change.before.iter().cloned().chain(after.filter(|_| !ends)).collect();
+            let options: Vec<_> =
+                change.before.iter().cloned().chain(after.filter(|_| !ends)).collect();
             if !options.is_empty() {
                 self.variables.values.insert(change.name.clone(), Value::either(options));
             }
@@ -101,7 +102,9 @@ impl Evaluator<'_, '_, '_> {
                     }
                 }
             }
-            Node::Member(object, key) => self.store(object, &Value::Text(key.as_str().into()), value),
+            Node::Member(object, key) => {
+                self.store(object, &Value::Text(key.as_str().into()), value)
+            }
             Node::Index(object, key) => {
                 let key = self.evaluate(key);
                 self.store(object, &key, value);
@@ -125,7 +128,9 @@ impl Evaluator<'_, '_, '_> {
                 let value = self.text(value);
                 return self.run.context.variables.push((name.to_owned(), value));
             }
-            Value::Library(library) if self.action(&format!("{}.{name}=", library.name)) == Some("http") => {
+            Value::Library(library)
+                if self.action(&format!("{}.{name}=", library.name)) == Some("http") =>
+            {
                 let url = self.text(value);
                 return drop(self.run.request(crate::Request::fetch(url)));
             }
@@ -139,7 +144,11 @@ impl Evaluator<'_, '_, '_> {
             Value::Library(_) => return self.add_to(&format!(".{name}"), value),
             other => {
                 self.add_to(&format!(".{name}"), value.clone());
-                let data = if name.is_empty() || matches!(value, Value::Text(_)) { value } else { Value::NOTHING };
+                let data = if name.is_empty() || matches!(value, Value::Text(_)) {
+                    value
+                } else {
+                    Value::NOTHING
+                };
                 self.computed([other, data])
             }
         };

@@ -53,7 +53,9 @@ pub(super) fn action(language: Language, name: &str) -> Option<&'static str> {
     let of_module = modules.find_map(|module| exact(language, &format!("{module}.*")));
     let last = name.rsplit_once('.').map(|(_, last)| last);
     let is_constant = last.is_some_and(|last| {
-        !last.contains(char::is_lowercase) || last.ends_with("Error") || listed("__version__ __name__ __file__ __doc__", last)
+        !last.contains(char::is_lowercase)
+            || last.ends_with("Error")
+            || listed("__version__ __name__ __file__ __doc__", last)
     });
     match of_module {
         Some("unknown") if is_constant => Some("pure"),

@@ -28,9 +28,15 @@ fn statement(syntax: Syntax<'_>) -> Option<Node> {
             statements.sort_by_key(|statement| statement.kind() != "function_declaration");
             Node::Sequence(statements.into_iter().map(lower).collect())
         }
-        "expression_statement" | "lexical_declaration" | "variable_declaration"
-        | "export_statement" | "sequence_expression" | "parenthesized_expression"
-        | "await_expression" | "class_body" | "ERROR" => Node::Sequence(all(syntax)),
+        "expression_statement"
+        | "lexical_declaration"
+        | "variable_declaration"
+        | "export_statement"
+        | "sequence_expression"
+        | "parenthesized_expression"
+        | "await_expression"
+        | "class_body"
+        | "ERROR" => Node::Sequence(all(syntax)),
         "if_statement" | "else_clause" | "while_statement" | "do_statement" | "for_statement"
         | "try_statement" | "catch_clause" | "switch_case" | "switch_default" => {
             Node::Branch(all(syntax))
@@ -59,8 +65,11 @@ fn statement(syntax: Syntax<'_>) -> Option<Node> {
 fn expression(syntax: Syntax<'_>) -> Node {
     let operator = syntax.field_text("operator");
     match syntax.kind() {
-        "identifier" | "shorthand_property_identifier" | "shorthand_property_identifier_pattern"
-        | "import" | "meta_property" => Node::Name(unescape(syntax.text())),
+        "identifier"
+        | "shorthand_property_identifier"
+        | "shorthand_property_identifier_pattern"
+        | "import"
+        | "meta_property" => Node::Name(unescape(syntax.text())),
         "number" | "true" | "false" | "property_identifier" => Node::Literal(syntax.text().into()),
         "null" | "undefined" => Node::NOTHING,
         "string" => {
@@ -78,13 +87,17 @@ fn expression(syntax: Syntax<'_>) -> Node {
         }
         "call_expression" => field(syntax, "function").call(arguments(syntax)),
         "new_expression" => field(syntax, "constructor").call(arguments(syntax)),
-        "assignment_expression" => Node::assign(field(syntax, "left"), field(syntax, "right"), false),
+        "assignment_expression" => {
+            Node::assign(field(syntax, "left"), field(syntax, "right"), false)
+        }
         "augmented_assignment_expression" => {
             let operator = operator.trim_end_matches('=');
             let value = Node::binary(operator, field(syntax, "left"), field(syntax, "right"));
             Node::assign(field(syntax, "left"), value, false)
         }
-        "binary_expression" => Node::binary(operator, field(syntax, "left"), field(syntax, "right")),
+        "binary_expression" => {
+            Node::binary(operator, field(syntax, "left"), field(syntax, "right"))
+        }
         "unary_expression" if matches!(operator, "!" | "typeof") => Node::Branch(all(syntax)),
         "update_expression" => Node::assign(first(syntax), Node::Branch(Vec::new()), false),
         "ternary_expression" => Node::Sequence(vec![
@@ -93,7 +106,9 @@ fn expression(syntax: Syntax<'_>) -> Node {
         ]),
         "array" | "array_pattern" => Node::List(all(syntax)),
         "spread_element" | "rest_pattern" => Node::Spread(first(syntax).into()),
-        "object" | "object_pattern" => Node::Map(syntax.children().into_iter().map(entry).collect()),
+        "object" | "object_pattern" => {
+            Node::Map(syntax.children().into_iter().map(entry).collect())
+        }
         "assignment_pattern" | "object_assignment_pattern" => field(syntax, "left"),
         "arrow_function" | "function_expression" | "generator_function" => function(syntax),
         _ => Node::Computed(all(syntax)),

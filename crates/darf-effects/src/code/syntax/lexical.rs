@@ -54,7 +54,8 @@ impl<'t> Reader<'t> {
 
     fn take_while(&mut self, keep: impl Fn(char) -> bool) -> &'t str {
         let taken;
-        (taken, self.rest) = self.rest.split_at(self.rest.find(|c| !keep(c)).unwrap_or(self.rest.len()));
+        (taken, self.rest) =
+            self.rest.split_at(self.rest.find(|c| !keep(c)).unwrap_or(self.rest.len()));
         taken
     }
 
@@ -106,7 +107,10 @@ impl<'t> Reader<'t> {
                 this.skip_blanks();
                 match this.peek() {
                     None | Some(',' | ';' | '\n' | ')' | ']' | '}') => break,
-                    Some('=') if after_operand && !["==", "=~", "=>"].iter().any(|o| this.rest.starts_with(o)) => {
+                    Some('=')
+                        if after_operand
+                            && !["==", "=~", "=>"].iter().any(|o| this.rest.starts_with(o)) =>
+                    {
                         this.next();
                         let target = parts.pop().unwrap_or(Node::NOTHING);
                         parts.push(Node::assign(target, this.expression(), true));
@@ -136,7 +140,8 @@ impl<'t> Reader<'t> {
     fn operand(&mut self, after_operand: bool) -> Option<Node> {
         let has_patterns = matches!(self.language, Language::Perl | Language::Ruby);
         let first = self.peek()?;
-        let node = if is_word(first) || matches!(first, '$' | '@') || self.rest.starts_with("%ENV") {
+        let node = if is_word(first) || matches!(first, '$' | '@') || self.rest.starts_with("%ENV")
+        {
             self.word()?
         } else {
             self.next();
@@ -175,12 +180,20 @@ impl<'t> Reader<'t> {
             ("qx", Some(_)) if is_perl => return self.quoted_command(),
             ("m" | "qr" | "qw" | "q" | "qq", Some(open)) if is_perl => {
                 self.next();
-                return Some(if name.len() == 1 && name != "m" || name == "qq" { self.string(open) } else { self.pattern(open) });
+                return Some(if name.len() == 1 && name != "m" || name == "qq" {
+                    self.string(open)
+                } else {
+                    self.pattern(open)
+                });
             }
             ("do", _) if !is_perl => return None,
-            ("eval" | "do", _) if is_perl && self.rest.trim_start().starts_with('{') => return None,
+            ("eval" | "do", _) if is_perl && self.rest.trim_start().starts_with('{') => {
+                return None;
+            }
             _ if listed(KEYWORDS, &name) => return None,
-            _ if name.starts_with(|c: char| c.is_ascii_digit()) => return Some(Node::Literal(name)),
+            _ if name.starts_with(|c: char| c.is_ascii_digit()) => {
+                return Some(Node::Literal(name));
+            }
             _ => {}
         }
         if self.language == Language::Php && !name.starts_with(['$', '_']) && name != "PDO" {
@@ -205,7 +218,8 @@ impl<'t> Reader<'t> {
     /// `node` with the members, indices and arguments that follow it.
     fn postfix(&mut self, mut node: Node) -> Node {
         for _ in 0..limits::NESTING / 8 {
-            let is_variable = matches!(&node, Node::Name(name) if name.starts_with(['$', '@', '%']));
+            let is_variable =
+                matches!(&node, Node::Name(name) if name.starts_with(['$', '@', '%']));
             let is_callable = matches!(node, Node::Name(_) | Node::Member(..));
             let spaced = self.rest.trim_start_matches([' ', '\t']);
             if let Some(name) = self.member_name() {
@@ -221,7 +235,9 @@ impl<'t> Reader<'t> {
             } else if self.rest.starts_with('[') || (is_variable && self.rest.starts_with('{')) {
                 let close = self.next().map(closing);
                 let index = match self.until(close).as_slice() {
-                    [Node::Name(key)] if close == Some('}') && !key.starts_with('$') => Node::Literal(key.clone()),
+                    [Node::Name(key)] if close == Some('}') && !key.starts_with('$') => {
+                        Node::Literal(key.clone())
+                    }
                     parts => Node::Sequence(parts.to_vec()),
                 };
                 node = Node::Index(node.into(), index.into());
@@ -242,18 +258,22 @@ impl<'t> Reader<'t> {
 
     /// Whether `node` is a method that is called without arguments or brackets.
     fn is_bare_call(&self, node: &Node) -> bool {
-        let is_method = matches!(node, Node::Member(_, name) if name.starts_with(char::is_lowercase));
+        let is_method =
+            matches!(node, Node::Member(_, name) if name.starts_with(char::is_lowercase));
         is_method && self.language == Language::Ruby
     }
 
     fn starts_bare_arguments(&self, spaced: &str) -> bool {
         let word = spaced.split(|c| !is_word(c)).next().unwrap_or_default();
-        let is_operand = !word.is_empty() && word != "do" && (word == "my" || !listed(KEYWORDS, word));
-        self.language != Language::R && (is_operand || spaced.starts_with(['"', '\'', '`', '$', '@']))
+        let is_operand =
+            !word.is_empty() && word != "do" && (word == "my" || !listed(KEYWORDS, word));
+        self.language != Language::R
+            && (is_operand || spaced.starts_with(['"', '\'', '`', '$', '@']))
     }
 
     fn call(&self, callee: Node, args: Vec<Node>) -> Node {
-        let is_open = self.language == Language::Perl && matches!(&callee, Node::Name(name) if name == "open");
+        let is_open = self.language == Language::Perl
+            && matches!(&callee, Node::Name(name) if name == "open");
         match args.as_slice() {
             [handle, Node::Literal(mode), path] if is_open && !mode.contains(['|', '&']) => {
                 let file = callee.call(vec![path.clone(), Node::Literal(mode.clone())]);
@@ -262,7 +282,9 @@ impl<'t> Reader<'t> {
             _ if is_open => Node::Doubt("darf does not follow this form of `open`"),
             [first, rest @ ..] if self.language == Language::R && !rest.is_empty() => {
                 let named = rest.iter().map(|arg| match arg {
-                    Node::Assign { target, value, .. } if let Node::Name(name) = &**target => (name.clone(), (**value).clone()),
+                    Node::Assign { target, value, .. } if let Node::Name(name) = &**target => {
+                        (name.clone(), (**value).clone())
+                    }
                     other => ("dest".to_owned(), other.clone()),
                 });
                 Node::Call(callee.into(), vec![first.clone()], named.collect())
@@ -279,7 +301,11 @@ impl<'t> Reader<'t> {
             escaped = plain && character == '\\';
             let closes = plain && character == closing(open);
             let ends = closes && depth == 0;
-            depth = if closes { depth.saturating_sub(1) } else { depth + usize::from(plain && character == open) };
+            depth = if closes {
+                depth.saturating_sub(1)
+            } else {
+                depth + usize::from(plain && character == open)
+            };
             ends
         };
         let text;
@@ -309,7 +335,10 @@ impl<'t> Reader<'t> {
                 Some(next) if mark == '$' && is_word(next) => match inner.take_while(is_word) {
                     "ENV" if inner.eat("{") => {
                         let key = inner.delimited('{').trim_matches('\'');
-                        Node::Index(Node::Name("$ENV".into()).into(), Node::Literal(key.into()).into())
+                        Node::Index(
+                            Node::Name("$ENV".into()).into(),
+                            Node::Literal(key.into()).into(),
+                        )
                     }
                     name => Node::Name(format!("${name}")),
                 },
@@ -322,7 +351,11 @@ impl<'t> Reader<'t> {
             parts.extend([Node::Literal(unescape(&std::mem::take(&mut written))), value]);
         }
         let last = Node::Literal(unescape(&written));
-        if parts.is_empty() { last } else { Node::Concat(parts.into_iter().chain([last]).collect()) }
+        if parts.is_empty() {
+            last
+        } else {
+            Node::Concat(parts.into_iter().chain([last]).collect())
+        }
     }
 
     fn quoted_command(&mut self) -> Option<Node> {
@@ -334,7 +367,11 @@ impl<'t> Reader<'t> {
         let runs_code = Reader { ..*self }.delimited(open).contains("(?{");
         let pattern = self.string(open);
         self.take_while(is_word);
-        if runs_code { Node::Doubt("a pattern in the code runs code") } else { Node::Branch(vec![pattern]) }
+        if runs_code {
+            Node::Doubt("a pattern in the code runs code")
+        } else {
+            Node::Branch(vec![pattern])
+        }
     }
 
     /// Perl's `s/a/b/`, whose replacement is code under the flag `e`.

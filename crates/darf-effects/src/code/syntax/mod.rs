@@ -35,9 +35,17 @@ pub(super) enum Node {
     /// A function, its arguments, and its named arguments.
     Call(Box<Node>, Vec<Node>, Vec<(String, Node)>),
     /// Gives the target a value. A target is a name, member, index, list or map.
-    Assign { target: Box<Node>, value: Box<Node>, local: bool },
+    Assign {
+        target: Box<Node>,
+        value: Box<Node>,
+        local: bool,
+    },
     /// Runs the body for each item. Its value is the list of the body's values.
-    For { target: Box<Node>, items: Box<Node>, body: Box<Node> },
+    For {
+        target: Box<Node>,
+        items: Box<Node>,
+        body: Box<Node>,
+    },
     Function(Rc<Function>),
     Return(Box<Node>),
     /// Its value is that of one of these.

@@ -27,10 +27,15 @@ fn bind(name: &str, value: Node) -> Node {
 
 fn statement(syntax: Syntax<'_>) -> Option<Node> {
     Some(match syntax.kind() {
-        "module" | "block" | "expression_statement" | "with_statement" | "with_clause"
-        | "with_item" | "decorated_definition" | "finally_clause" | "ERROR" => {
-            Node::Sequence(all(syntax))
-        }
+        "module"
+        | "block"
+        | "expression_statement"
+        | "with_statement"
+        | "with_clause"
+        | "with_item"
+        | "decorated_definition"
+        | "finally_clause"
+        | "ERROR" => Node::Sequence(all(syntax)),
         "if_statement" | "elif_clause" | "else_clause" | "while_statement" | "try_statement"
         | "except_clause" | "case_clause" | "assert_statement" | "if_clause" => {
             Node::Branch(all(syntax))
@@ -76,12 +81,16 @@ fn expression(syntax: Syntax<'_>) -> Node {
         "concatenated_string" => Node::Concat(all(syntax)),
         "attribute" if !syntax.field_text("attribute").is_ascii() => field(syntax, "attribute"),
         "attribute" => field(syntax, "object").member(syntax.field_text("attribute")),
-        "subscript" => Node::Index(field(syntax, "value").into(), field(syntax, "subscript").into()),
+        "subscript" => {
+            Node::Index(field(syntax, "value").into(), field(syntax, "subscript").into())
+        }
         "slice" => slice(syntax),
         "call" => call(syntax),
-        "binary_operator" | "boolean_operator" => {
-            Node::binary(syntax.field_text("operator"), field(syntax, "left"), field(syntax, "right"))
-        }
+        "binary_operator" | "boolean_operator" => Node::binary(
+            syntax.field_text("operator"),
+            field(syntax, "left"),
+            field(syntax, "right"),
+        ),
         "comparison_operator" | "not_operator" => Node::Branch(all(syntax)),
         "conditional_expression" => {
             let mut parts = all(syntax);
@@ -96,7 +105,9 @@ fn expression(syntax: Syntax<'_>) -> Node {
         | "list_pattern" => Node::List(all(syntax)),
         "list_splat" | "list_splat_pattern" => Node::Spread(first(syntax).into()),
         "dictionary" => Node::Map(syntax.children().into_iter().map(entry).collect()),
-        "list_comprehension" | "set_comprehension" | "generator_expression"
+        "list_comprehension"
+        | "set_comprehension"
+        | "generator_expression"
         | "dictionary_comprehension" => comprehension(syntax),
         "lambda" => function(syntax, 0),
         _ => Node::Computed(all(syntax)),
@@ -212,9 +223,14 @@ fn string(syntax: Syntax<'_>) -> Node {
     let prefix = parts.first().map_or("", |start| start.text()).to_ascii_lowercase();
     let pieces = parts.into_iter().filter_map(|part| match part.kind() {
         "string_content" => {
-            let text = if prefix.contains('r') { part.text().into() } else { unescape(part.text()) };
+            let text =
+                if prefix.contains('r') { part.text().into() } else { unescape(part.text()) };
             let formatted = prefix.contains('f');
-            Some(Node::Literal(if formatted { text.replace("{{", "{").replace("}}", "}") } else { text }))
+            Some(Node::Literal(if formatted {
+                text.replace("{{", "{").replace("}}", "}")
+            } else {
+                text
+            }))
         }
         "interpolation" => Some(Node::Sequence(all(part).into_iter().rev().collect())),
         _ => None,
