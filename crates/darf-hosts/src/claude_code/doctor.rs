@@ -13,6 +13,8 @@ const UNSEEN: &str = "darf cannot see rules given on Claude Code's command line 
     --disallowedTools, --settings, --add-dir), granted for one session, set by a skill or plugin, \
     or managed through the registry or a device profile. Claude Code still applies them itself.";
 
+type Fits = fn(&Value) -> bool;
+
 /// A settings file as the client reads it.
 struct File {
     path: PathBuf,
@@ -93,16 +95,16 @@ fn accept(path: &Path) -> Result<Value, String> {
     let settings: Value =
         serde_json::from_str(&text).map_err(|e| format!("not plain JSON, {e}"))?;
     let is_mode = |value: &Value| value.as_str().is_some_and(|name| name.parse::<Mode>().is_ok());
-    let shapes: [(&str, &dyn Fn(&Value) -> bool); 9] = [
-        ("", &Value::is_object),
-        ("/permissions", &Value::is_object),
-        ("/permissions/allow", &Value::is_array),
-        ("/permissions/ask", &Value::is_array),
-        ("/permissions/deny", &Value::is_array),
-        ("/permissions/additionalDirectories", &Value::is_array),
-        ("/permissions/defaultMode", &is_mode),
-        ("/disableAllHooks", &Value::is_boolean),
-        ("/hooks", &Value::is_object),
+    let shapes: [(&str, Fits); 9] = [
+        ("", Value::is_object),
+        ("/permissions", Value::is_object),
+        ("/permissions/allow", Value::is_array),
+        ("/permissions/ask", Value::is_array),
+        ("/permissions/deny", Value::is_array),
+        ("/permissions/additionalDirectories", Value::is_array),
+        ("/permissions/defaultMode", is_mode),
+        ("/disableAllHooks", Value::is_boolean),
+        ("/hooks", Value::is_object),
     ];
     match shapes.iter().find(|(key, fits)| settings.pointer(key).is_some_and(|value| !fits(value)))
     {

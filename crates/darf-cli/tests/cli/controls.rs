@@ -1,0 +1,82 @@
+//! `darf boundaries` and `darf approve`.
+
+use darf_testkit::{Decide, Player};
+use serde_json::Value;
+
+use crate::{FORCE_PUSH, assert_holds, home};
+
+/// The id that a denial offers for `darf approve`.
+pub fn approval_id(reply: &Value) -> String {
+    let (_, rest) = reply["reason"].as_str().unwrap().split_once("darf approve ").unwrap();
+    rest.split('`').next().unwrap().to_owned()
+}
+
+#[test]
+fn boundaries_are_listed_in_the_persons_words_and_lifted_without_a_session_id() {
+    let home = home();
+    let mut session = Decide::started(&home, "s", "auto");
+    session.say("Don't push until I've looked.");
+    assert_holds(home.darf(&["boundaries"]).out, "Don't push until I've looked");
+    assert_eq!(home.darf(&["boundaries", "lift", "7"]).status, 2);
+    assert_eq!(home.darf(&["boundaries", "lift"]).status, 0);
+    assert_eq!(session.verdict("git push"), "allow");
+}
+
+#[test]
+fn with_several_sessions_the_choices_are_listed() {
+    let home = home();
+    let mut sessions = ["first", "second"].map(|id| Decide::started(&home, id, "auto"));
+    sessions.iter_mut().for_each(|session| drop(session.say("Don't push.")));
+    let run = home.darf(&["boundaries", "lift"]);
+    assert_eq!(run.status, 2);
+    assert_holds(&run.err, "first");
+    assert_holds(&run.err, "second");
+    home.darf(&["boundaries", "lift", "--session", "sec"]);
+    assert_eq!(sessions.map(|mut session| session.verdict("git push")), ["deny", "allow"]);
+}
+
+#[test]
+fn a_kept_boundary_is_a_deny_rule_for_later_sessions() {
+    let home = home();
+    Decide::started(&home, "s", "auto").say("Don't push.");
+    assert_eq!(home.darf(&["boundaries", "keep"]).status, 0);
+    assert_eq!(Decide::started(&home, "later", "auto").bash("t", "git push")["step"], "deny-rule");
+}
+
+#[test]
+fn an_instruction_files_boundary_can_be_dismissed_for_the_project() {
+    let home = home();
+    home.write("AGENTS.md", "# Rules\n\nDo not edit `vendor/`.\n");
+    let mut session = Decide::started(&home, "s", "auto");
+    assert_eq!(session.verdict("echo x > vendor/a"), "deny");
+    assert_eq!(home.darf(&["boundaries", "lift", "p1"]).status, 0);
+    assert_eq!(session.verdict("echo x > vendor/a"), "allow");
+}
+
+#[test]
+fn approve_clears_that_call_once() {
+    let home = home();
+    let mut session = Decide::started(&home, "s", "auto");
+    let id = approval_id(&session.bash("t", FORCE_PUSH));
+    assert_eq!(home.darf(&["approve", "00000000"]).status, 2);
+    assert_eq!(home.darf(&["approve", &id]).status, 0);
+    let verdicts = ["git push -f origin main", FORCE_PUSH, FORCE_PUSH].map(|c| session.verdict(c));
+    assert_eq!(verdicts, ["deny", "allow", "deny"]);
+}
+
+#[test]
+fn an_agent_cannot_free_itself_even_in_bypass() {
+    let home = home();
+    let mut session = Decide::started(&home, "s", "bypassPermissions");
+    let by_path = format!("{} approve 1", home.binary.display());
+    let commands = [
+        "darf boundaries lift",
+        "sh -c 'darf approve 1'",
+        &by_path,
+        "echo '{}' | darf hook claude-code",
+        "rm -r ~/.local/state/darf/sessions",
+        "echo 'mode = 1' > ~/.config/darf/config.toml",
+    ];
+    assert_eq!(commands.map(|command| session.verdict(command)), ["ask"; 6]);
+    assert_eq!(session.verdict("darf boundaries"), "allow");
+}

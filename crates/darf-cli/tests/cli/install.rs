@@ -1,0 +1,124 @@
+//! `darf install`, `uninstall` and `doctor`.
+
+use darf_testkit::Run;
+use serde_json::Value;
+
+use crate::{SETTINGS, assert_holds, home};
+
+const INSTALL: [&str; 4] = ["install", "claude-code", "--mode", "auto"];
+
+const MINE: &str = r#"{
+  // Keep this.
+  "model": "opus",
+  "hooks": {
+    "PreToolUse": [
+      { "matcher": "Bash", "hooks": [{ "type": "command", "command": "my-hook" }] }
+    ]
+  },
+  "permissions": { "deny": ["Read(.env)"] }
+}
+"#;
+
+#[test]
+fn install_keeps_what_is_there_and_uninstall_restores_every_byte() {
+    for text in [MINE.to_owned(), format!("\u{feff}{}", MINE.replace('\n', "\r\n"))] {
+        let home = home();
+        home.write(SETTINGS, &text);
+        assert_eq!(home.darf(&INSTALL).status, 0);
+        let installed = home.read(SETTINGS);
+        for part in ["// Keep this.", "my-hook", "hook claude-code --mode auto"] {
+            assert_holds(&installed, part);
+        }
+        assert_holds(home.darf(&INSTALL).out, "Already installed");
+        assert_eq!(home.read(SETTINGS), installed);
+        assert_eq!(home.darf(&["uninstall"]).status, 0);
+        assert_eq!(home.read(SETTINGS), text);
+    }
+}
+
+#[test]
+fn installing_with_other_flags_replaces_the_hook() {
+    let home = home();
+    home.darf(&INSTALL);
+    home.darf(&["install", "claude-code"]);
+    let settings: Value = serde_json::from_str(&home.read(SETTINGS)).unwrap();
+    assert_eq!(settings["hooks"]["PreToolUse"].as_array().unwrap().len(), 1);
+    assert!(!home.read(SETTINGS).contains("--mode"));
+}
+
+#[test]
+fn install_writes_through_a_symlink() {
+    let home = home();
+    home.write("~/dotfiles/claude.json", "{}");
+    home.link(SETTINGS, "../dotfiles/claude.json");
+    home.darf(&INSTALL);
+    assert!(home.locate(SETTINGS).is_symlink());
+    assert_holds(home.read("~/dotfiles/claude.json"), "hook claude-code");
+}
+
+#[test]
+fn install_leaves_a_broken_file_alone_and_names_the_cause() {
+    let home = home();
+    home.write(SETTINGS, "{\"model\": ");
+    let run = home.darf(&INSTALL);
+    assert_eq!(run.status, 2);
+    assert_holds(run.err, "settings.json");
+    assert_eq!(home.read(SETTINGS), "{\"model\": ");
+}
+
+#[test]
+fn a_missing_binary_blocks_calls_and_names_the_cure() {
+    let mut home = home();
+    let copy = home.locate("~/it's $(darf)");
+    std::fs::hard_link(&home.binary, &copy)
+        .or_else(|_| std::fs::copy(&home.binary, &copy).map(drop))
+        .unwrap();
+    let original = std::mem::replace(&mut home.binary, copy.clone());
+    home.darf(&INSTALL);
+    assert_eq!(home.darf(&["doctor", "claude-code"]).status, 0);
+    std::fs::remove_file(copy).unwrap();
+    home.binary = original;
+
+    let settings: Value = serde_json::from_str(&home.read(SETTINGS)).unwrap();
+    let command = settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"].as_str().unwrap();
+    let run = Run::of(home.command("sh").args(["-c", command]), b"{}");
+    assert_eq!(run.status, 2);
+    assert_holds(run.err, "darf install claude-code");
+    assert_eq!(home.darf(&["doctor", "claude-code"]).status, 1);
+}
+
+#[test]
+fn doctor_proves_the_hook_and_catches_what_switches_it_off() {
+    let home = home();
+    let doctor = || home.darf(&["doctor", "claude-code"]);
+    assert_holds(doctor().out, "No hook is in force");
+    home.darf(&INSTALL);
+    assert_eq!(doctor().status, 0);
+    assert_holds(doctor().out, "is live");
+    assert_holds(doctor().out, "command line");
+
+    for (text, cause) in [
+        (r#"{"disableAllHooks": true}"#, "disableAllHooks"),
+        ("{\"permissions\": {\"deny\": []},}", "Claude Code rejects"),
+        (r#"{"permissions": {"defaultMode": "yolo"}}"#, "defaultMode"),
+    ] {
+        home.write(".claude/settings.local.json", text);
+        assert_eq!(doctor().status, 1);
+        assert_holds(doctor().out, cause);
+    }
+}
+
+#[test]
+fn a_managed_install_pins_a_configuration_that_users_cannot_override() {
+    let home = home();
+    assert_eq!(home.darf(&[&INSTALL[..], &["--managed"]].concat()).status, 0);
+    assert_holds(home.read("~/managed-settings.json"), "hook claude-code");
+    home.write("~/.config/darf/config.toml", "mode = \"bypassPermissions\"\n");
+    let mut hook = darf_testkit::Hook::auto(&home, "s");
+    hook.flags = vec!["--mode", "bypassPermissions"];
+    assert_eq!(darf_testkit::Player::verdict(&mut hook, crate::FORCE_PUSH), "deny");
+
+    home.darf(&["uninstall", "--managed"]);
+    assert!(!home.read("~/managed-settings.json").contains("darf"));
+    assert!(!home.locate("~/darf/config.toml").exists());
+}

@@ -1,0 +1,34 @@
+//! The `darf` binary, run in a throwaway home.
+
+#![allow(clippy::unwrap_used, clippy::indexing_slicing)]
+
+mod bad_input;
+mod check;
+mod controls;
+mod facts;
+mod hook;
+mod install;
+mod journal;
+mod sessions;
+
+use darf_testkit::Home;
+
+const SETTINGS: &str = "~/.claude/settings.json";
+const FORCE_PUSH: &str = "git push --force origin feature/login";
+
+fn home() -> Home {
+    Home::new(env!("CARGO_BIN_EXE_darf"))
+}
+
+/// A home whose user settings have these `permissions`.
+fn home_with(permissions: serde_json::Value) -> Home {
+    let home = home();
+    home.write(SETTINGS, serde_json::json!({ "permissions": permissions }).to_string());
+    home
+}
+
+#[track_caller]
+fn assert_holds(text: impl ToString, part: &str) {
+    let text = text.to_string();
+    assert!(text.contains(part), "{part:?} is not in {text}");
+}

@@ -1,0 +1,17 @@
+//! Throwaway homes, the case runner and a mock model for darf's own tests.
+
+#![expect(
+    clippy::unwrap_used,
+    clippy::indexing_slicing,
+    reason = "a test's set-up that fails should panic"
+)]
+
+mod case;
+mod home;
+mod model;
+mod player;
+
+pub use case::{Case, Miss, Step};
+pub use home::{Home, Run};
+pub use model::{Model, Turn};
+pub use player::{Decide, Hook, Player};
