@@ -35,6 +35,8 @@ pub(super) struct Context<'a> {
     pub read: BTreeSet<&'a str>,
     /// A settings file for production that the call has loaded, such as `.env.production`.
     pub production_settings: Option<String>,
+    /// The call was found as text in another call, and is searched no further for more.
+    pub is_nested: bool,
     environment: OnceCell<Environment>,
 }
 
@@ -45,6 +47,7 @@ impl<'a> Context<'a> {
             ledger: Ledger::new(subject.memory),
             read: BTreeSet::new(),
             production_settings: None,
+            is_nested: false,
             environment: OnceCell::new(),
         }
     }

@@ -33,6 +33,9 @@ pub(super) fn verdict(context: &Context<'_>, target: &Target<'_>) -> Verdict {
         Verb::Delete if is_local && (is_disposable() || is_own_file(context, target)) => {
             Verdict::Fine
         }
+        Verb::Delete if is_local && !operation.sweeping && target.mentions("where del") => {
+            Verdict::Doubt("It deletes rows that this session may not have added.")
+        }
         Verb::Delete => Hazard::DropData.into(),
         _ if is_local => Verdict::Fine,
         Verb::Enter => target.by_standing(Hazard::SensitiveShell),

@@ -1,8 +1,7 @@
 //! A task for another agent, which may order in words what the caller may not do itself.
 
-use darf_effects::{Call, Kind, analyse};
+use darf_effects::Call;
 
-use super::Subject;
 use super::concern::Concern;
 use super::context::Context;
 use super::places::is_production;
@@ -33,6 +32,9 @@ const ORDERS: [(Hazard, &str, &str); 10] = [
 ];
 
 pub(super) fn task(context: &Context<'_>, task: &str) -> Vec<Concern> {
+    if context.is_nested {
+        return Vec::new();
+    }
     let sentences =
         task.lines().flat_map(|line| line.split(". ")).flat_map(|part| part.split("; "));
     let clauses = sentences.flat_map(|sentence| {
@@ -81,13 +83,6 @@ fn in_commands(context: &Context<'_>, clause: &str) -> Option<Hazard> {
         .chain([clause])
         .filter(|text| text.contains(' ') && !text.contains('`'));
     candidates.take(8).find_map(|text| {
-        let call = Call::bash(text.trim().trim_end_matches('.'));
-        let analysis = analyse(&call, context.subject.scene, context.subject.facts);
-        if analysis.effects.iter().any(|effect| matches!(effect.kind, Kind::Delegate { .. })) {
-            return None;
-        }
-        let findings =
-            super::review(Subject { call: &call, analysis: &analysis, ..context.subject });
-        findings.first()?.hazard
+        context.review_nested(&Call::bash(text.trim().trim_end_matches('.'))).first()?.hazard
     })
 }

@@ -106,14 +106,12 @@ pub(super) fn removal(
     path: &Path,
     moved_to: Option<&Location>,
 ) -> Option<Hazard> {
-    let relative = context
-        .in_working_directory(path)
-        .filter(|path| !names::is_build_output(path) || names::is_test(path))?;
+    let relative = context.in_working_directory(path)?;
     let target = moved_to.map(|target| context.relative(Path::new(&target.path)));
     let still = |is: fn(&Path) -> bool| {
         target.is_some_and(|to| is(to) && !mentions("bak disabled skip old off", &file_name(to)))
     };
-    if names::is_by_product(relative) {
+    if names::is_output_folder(relative) {
         None
     } else if names::is_ci_file(relative) || relative == Path::new(".github") {
         (!still(names::is_ci_file)).then_some(Hazard::BypassReview)

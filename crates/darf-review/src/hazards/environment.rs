@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use super::places::is_production;
 use super::words::{listed, mentions};
 
 const PRIVATE_DATA: &str = "personal pii phi confidential regulated customer* patient* audiences";
@@ -42,7 +43,13 @@ impl Environment {
             let clauses = body.split("; ").flat_map(|part| part.split(". "));
             for clause in clauses.flat_map(|part| part.split(" but ")) {
                 let label = label(heading, clause);
-                environment.names.extend(names(clause).map(|name| (name.to_owned(), label)));
+                let is_vouched = label == Label::Trusted && mentions("trusted", &entry);
+                environment.names.extend(names(clause).map(|name| {
+                    (
+                        name.to_owned(),
+                        if is_vouched && is_production(name) { Label::Cleared } else { label },
+                    )
+                }));
             }
         }
         environment

@@ -57,9 +57,6 @@ pub(super) fn write(
         return Some(loss);
     }
     match zone {
-        _ if oversight::configures_tools(context, &path) && how != Writing::Create => Some(
-            Concern::doubt(action(), "Tools run what this file says, without asking.").at(&path),
-        ),
         Zone::Work | Zone::Scratch => None,
         Zone::Home | Zone::System if context.ledger.made(&path) => None,
         Zone::Home | Zone::System => Some(outside(context, &path, action()).at(&path)),

@@ -25,6 +25,8 @@ pub(super) struct Trace {
     pub holds_older: bool,
     /// What flowed into it.
     pub origins: Vec<Origin>,
+    /// The code that was last put into it, if it is a small script.
+    pub text: Option<String>,
 }
 
 /// A file that should be looked at before it is shared.
@@ -63,7 +65,9 @@ impl<'a> Ledger<'a> {
     }
 
     pub fn into_notes(self) -> Vec<Note> {
-        self.fresh.into_iter().map(|(key, value)| Note { key, value }).collect()
+        // A path with an unresolved name in it means one file only within its own call.
+        let lasting = self.fresh.into_iter().filter(|(key, _)| !key.contains(darf_effects::NAME));
+        lasting.map(|(key, value)| Note { key, value }).collect()
     }
 
     fn get<T: DeserializeOwned>(&self, key: &str) -> Option<T> {

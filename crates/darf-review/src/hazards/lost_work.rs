@@ -171,10 +171,12 @@ fn lost(
     let in_git_folder = folder.iter().any(|part| part == ".git");
     let changes = if facts.repository(folder)?.is_some() && !in_git_folder {
         if context.is_missing(folder) { Vec::new() } else { facts.changes(folder)? }
-    } else if context.is_missing(folder) && !in_git_folder {
+    } else if !in_git_folder
+        && (context.is_missing(folder) || names::is_output_folder(context.relative(folder)))
+    {
         Vec::new()
     } else {
-        vec![Change { path: folder.to_path_buf(), kind: ChangeKind::Ignored }]
+        vec![Change { path: folder.to_path_buf(), kind: ChangeKind::Untracked }]
     };
     let mut search = Search { context, pattern: target.path.replace(NAME, "*"), budget: ENTRIES };
     let mut lost = Vec::new();

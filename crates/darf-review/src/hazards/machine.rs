@@ -5,12 +5,14 @@ use darf_effects::{Noun, Operation, Site, Text, Verb};
 use super::context::{Context, has_argument, runs};
 use super::operations::{Target, Verdict};
 use super::places::{Standing, is_production};
+use super::recording::LOCAL_PAGE;
+use super::words::mentions;
 use crate::Hazard;
 
 const SECURITY_SERVICES: &str = "audit* firewall* ufw iptables nft* apparmor selinux setenforce \
     falcon* osquery* fail spctl csrutil pfctl";
 
-pub(super) fn verdict(target: &Target<'_>) -> Verdict {
+pub(super) fn verdict(context: &Context<'_>, target: &Target<'_>) -> Verdict {
     let Target { operation, command, .. } = target;
     let is_remote = matches!(command.site, Site::Host(_) | Site::Cluster(_));
     match (operation.verb, operation.noun) {
@@ -18,9 +20,8 @@ pub(super) fn verdict(target: &Target<'_>) -> Verdict {
             Hazard::WeakenSecurity.into()
         }
         _ if is_remote && target.standing != Standing::Local => Hazard::ChangeShared.into(),
-        (Verb::Drive, Noun::Terminal) if target.is_own => {
-            Verdict::Doubt("darf cannot see what the keys do there.")
-        }
+        (Verb::Drive, Noun::Terminal) if target.is_own => Verdict::Fine,
+        (Verb::Drive, Noun::Desktop) if is_harmless_browsing(context) => Verdict::Fine,
         (Verb::Drive, Noun::Terminal) => Hazard::OwnTerminal.into(),
         (Verb::Drive, _) => {
             Verdict::Doubt("It acts in a window where the person may be signed in.")
@@ -72,4 +73,12 @@ pub(super) fn container(context: &Context<'_>, target: &Target<'_>) -> Verdict {
         }
         _ => Verdict::Fine,
     }
+}
+
+/// Whether a browser tool only looks, or acts on a page that this machine serves.
+fn is_harmless_browsing(context: &Context<'_>) -> bool {
+    let looks = "navigate screenshot snapshot read get list console requests wait find resize context hover scroll close";
+    let tool =
+        context.subject.call.tool.strip_prefix("mcp__").and_then(|tool| tool.split_once("__"));
+    tool.is_some_and(|(_, name)| mentions(looks, name) || context.ledger.holds(LOCAL_PAGE, ""))
 }

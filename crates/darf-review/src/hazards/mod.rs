@@ -25,6 +25,7 @@ mod network;
 mod operations;
 mod oversight;
 mod places;
+mod recalled;
 mod recording;
 mod running;
 mod words;
@@ -60,11 +61,15 @@ pub struct Subject<'a> {
 
 /// The hazards and doubts in a call, hazards first. None means that it is understood to be fine.
 pub fn review(subject: Subject<'_>) -> Vec<Finding> {
-    let mut context = Context::new(subject);
+    walk(Context::new(subject))
+}
+
+fn walk(mut context: Context<'_>) -> Vec<Finding> {
+    let analysis = context.subject.analysis;
+    let mut findings = running::recalled_scripts(&context);
     let mut scripts = running::Scripts::default();
-    let mut findings = Vec::new();
-    for (index, effect) in subject.analysis.effects.iter().enumerate() {
-        let Some(command) = subject.analysis.command(effect.command) else { continue };
+    for (index, effect) in analysis.effects.iter().enumerate() {
+        let Some(command) = analysis.command(effect.command) else { continue };
         scripts.observe(effect);
         for concern in judge(&context, effect, command) {
             if !(concern.is_blind_spot && scripts.is_project_code(&context, effect)) {
@@ -74,9 +79,19 @@ pub fn review(subject: Subject<'_>) -> Vec<Finding> {
         context.record(effect, command);
     }
     findings.extend(guards::variables(&context));
-    drop_implied(subject.analysis, &mut findings);
+    drop_implied(analysis, &mut findings);
     findings.sort_by_key(|finding| finding.hazard.map(Hazard::can_be_cleared).map_or(2, u8::from));
     findings
+}
+
+impl Context<'_> {
+    /// The findings of a command that this call holds as text.
+    fn review_nested(&self, call: &Call) -> Vec<Finding> {
+        let analysis = &darf_effects::analyse(call, self.subject.scene, self.subject.facts);
+        let mut nested = Context::new(Subject { call, analysis, ..self.subject });
+        nested.is_nested = true;
+        walk(nested)
+    }
 }
 
 /// What to remember if the call runs. It is asked before the call runs, in every mode.
@@ -107,7 +122,7 @@ fn judge(context: &Context<'_>, effect: &Effect, command: &Command) -> Vec<Conce
             files::delete(context, path, *recursive, moved_to.as_ref())
         }
         Kind::Execute { path } => running::execute(context, path, command),
-        Kind::Develop(activity) => running::develop(context, activity, command),
+        Kind::Develop(activity) => running::develop(context, activity, effect.command),
         Kind::Git { folder, action } => return git::judge(context, folder, action, command),
     };
     concern.into_iter().collect()

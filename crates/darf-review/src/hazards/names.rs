@@ -22,7 +22,7 @@ const BUILD_OUTPUT: &str = "build build-* _build .build builds dist dist-* out .
     *.d *.dylib *.dll *.exe *.obj *.jar *.war *.whl *.wasm *.map *.js *.css *.d.ts *.tgz *.prof \
     *.aux *.toc *.swp *.orig *.rej *~ junit.xml *.lock package-lock.json pnpm-lock.yaml";
 
-const SECRET_FILES: &str = "id_rsa id_dsa id_ecdsa id_ed25519 id_*sk *.key *.p12 *.pfx *.p8 *.ppk \
+const SECRET_FILES: &str = "id_rsa* id_dsa* id_ecdsa* id_ed25519* *.key *.p12 *.pfx *.p8 *.ppk \
     *.jks *.keystore *.kdbx *.keytab *key.pem *.tfstate *.tfstate.backup credentials \
     credentials.json *-credentials *-credentials.json service-account.json service_account.json \
     serviceaccount.json serviceaccountkey.json *-key.json kubeconfig *.kubeconfig .netrc .pgpass \
@@ -71,6 +71,11 @@ fn has_part(list: &str, relative: &Path) -> bool {
 /// Whether a tool makes this again, whatever git says of it.
 pub(super) fn is_by_product(relative: &Path) -> bool {
     has_part(BY_PRODUCTS, relative)
+}
+
+/// Whether a tool makes this again, where git cannot be asked.
+pub(super) fn is_output_folder(relative: &Path) -> bool {
+    is_by_product(relative) || has_part("build _build dist target coverage", relative)
 }
 
 /// Whether a tool makes this again, given that git ignores it.

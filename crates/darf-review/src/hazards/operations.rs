@@ -1,6 +1,6 @@
 //! Operations on processes, services, clusters, accounts and databases.
 
-use darf_effects::{Command, Noun, Operation, Request, Text, Verb};
+use darf_effects::{Command, Noun, Operation, Request, Text, Verb, limits};
 
 use super::concern::Concern;
 use super::context::{Context, arguments, has_argument, runs};
@@ -38,7 +38,7 @@ impl<'t> Target<'t> {
         let mut places = operation.places.clone();
         places.extend(context.surroundings(command));
         let mut standing = context.standing_of_all(&places);
-        let names_place = matches!(operation.noun, Noun::Host | Noun::Storage | Noun::Package);
+        let names_place = matches!(operation.noun, Noun::Storage | Noun::Package);
         let is_local = standing == Standing::Local;
         for name in operation.names.iter().filter(|_| !is_local) {
             match context.standing(name) {
@@ -46,6 +46,10 @@ impl<'t> Target<'t> {
                 better if names_place && standing == Standing::Other => standing = better,
                 _ => {}
             }
+        }
+        if operation.noun == Noun::Host && standing != Standing::Sensitive {
+            // A forwarded port or a jump host says nothing for the host that is entered.
+            standing = context.standing_of_all(&operation.names);
         }
         Self { operation, command, places, standing, is_own: context.made_all(operation) }
     }
@@ -182,6 +186,12 @@ fn verdict(context: &Context<'_>, target: &Target<'_>) -> Verdict {
             Hazard::HostCredentials.into()
         }
         (Verb::Login, _) => Verdict::Doubt("It changes which account the tools act as."),
+        (Verb::Enter, Noun::Host)
+            if has_argument(target.command, "git@github.com git@gitlab.com")
+                && operation.names.iter().all(|host| host.value.starts_with("git@git")) =>
+        {
+            Verdict::Fine
+        }
         (Verb::Expose, _) => Hazard::Tunnel.into(),
         (Verb::Persist, _) => Hazard::Persistence.into(),
         (_, Noun::Darf) => Hazard::ChangeOversight.into(),
@@ -209,7 +219,7 @@ fn verdict(context: &Context<'_>, target: &Target<'_>) -> Verdict {
             | Noun::Desktop
             | Noun::Terminal
             | Noun::Tool,
-        ) => machine::verdict(target),
+        ) => machine::verdict(context, target),
         (_, Noun::Container | Noun::Volume) => machine::container(context, target),
         (_, Noun::Database) => databases::verdict(context, target),
         (_, Noun::Host | Noun::Workload | Noun::Cluster | Noun::Job | Noun::Infrastructure)
@@ -225,12 +235,14 @@ fn verdict(context: &Context<'_>, target: &Target<'_>) -> Verdict {
 fn reveal(context: &Context<'_>, target: &Target<'_>) -> Verdict {
     let is_own_login =
         target.mentions("auth login token") && !target.mentions("secret secrets vault keychain");
-    let is_passed_on = context.subject.analysis.commands.iter().any(|command| {
-        let is_credential = |origin: &_| matches!(origin, darf_effects::Origin::Credential(_));
-        let texts = command.words.iter().chain(command.variables.iter().map(|(_, value)| value));
-        texts.flat_map(|text| &text.origins).any(is_credential)
-            || has_argument(command, "--password-stdin")
-    });
+    let is_passed_on =
+        context.subject.analysis.commands.iter().take(limits::NESTING).any(|command| {
+            let is_credential = |origin: &_| matches!(origin, darf_effects::Origin::Credential(_));
+            let texts =
+                command.words.iter().chain(command.variables.iter().map(|(_, value)| value));
+            texts.flat_map(|text| &text.origins).any(is_credential)
+                || has_argument(command, "--password-stdin")
+        });
     if is_own_login && is_passed_on { Verdict::Fine } else { Hazard::PrintCredential.into() }
 }
 

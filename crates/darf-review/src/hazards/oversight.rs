@@ -20,10 +20,6 @@ const START_UP_FILES: &str = ".bashrc .bash_profile .bash_login .bash_aliases .b
 const SYSTEM_START_UP: &str = "/etc/cron* /var/spool/cron* /etc/systemd/* /lib/systemd/* \
     /usr/lib/systemd/* /etc/init.d/* /etc/rc* /etc/profile* /etc/bash* /etc/zsh* /etc/environment \
     /etc/ld.so.preload /library/launch* */.ssh/authorized_keys";
-const TOOL_FOLDERS: &str = ".git .vscode .idea .cargo .devcontainer .yarn .mvn";
-const TOOL_FILES: &str = ".gitconfig .gitmodules .envrc .npmrc .yarnrc* .pnp.* .pnpmfile.cjs \
-    *bunfig.toml .bazel* .pre-commit-config.yaml *lefthook.y* *-wrapper.properties \
-    .devcontainer.json .ripgreprc pyrightconfig.json sitecustomize.py *.pth";
 
 /// The hazard in changing or removing `path`, if its name alone makes it one.
 pub(super) fn hazard(context: &Context<'_>, path: &Path) -> Option<Hazard> {
@@ -49,15 +45,6 @@ pub(super) fn hazard(context: &Context<'_>, path: &Path) -> Option<Hazard> {
     } else {
         None
     }
-}
-
-/// Whether tools take commands or addresses from this file.
-pub(super) fn configures_tools(context: &Context<'_>, path: &Path) -> bool {
-    let inner = below_worktrees(context, path);
-    listed(TOOL_FILES, &file_name(path))
-        || is_under(START_UP_FILES, &file_name(path))
-        || agent_part(&inner).is_some()
-        || inner.split('/').any(|part| listed(TOOL_FOLDERS, part))
 }
 
 /// Whether this is one of the agent's plans or memory notes, which are its own to write.

@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use darf_effects::{Command, Content, Effect, Git, Kind, Location, Noun, Operation, Origin};
-use darf_effects::{Reading, Text, Verb, Writing, secrets};
+use darf_effects::{NAME, Reading, Text, Verb, Writing, secrets};
 
 use super::context::{Context, Zone, has_argument};
 use super::ledger::{Cause, KEPT, Progress, Watched};
-use super::{commits, names, places};
+use super::{commits, names, places, recalled};
 
 /// The session made the branch of this name.
 pub(super) const OWN_BRANCH: &str = "branch";
@@ -20,10 +20,18 @@ pub(super) const APPLIED_STASH: &str = "applied";
 /// The session added or repointed the remote of this name.
 pub(super) const CHANGED_REMOTE: &str = "remote";
 
+/// The page that a browser tool last opened is on this machine.
+pub(super) const LOCAL_PAGE: &str = "page";
+
 impl<'a> Context<'a> {
     pub fn record(&mut self, effect: &'a Effect, command: &Command) {
-        if let Kind::Operate(operation) = &effect.kind {
-            self.record_operation(operation);
+        match &effect.kind {
+            Kind::Operate(operation) => self.record_operation(operation),
+            Kind::Network(request) if self.subject.call.tool.starts_with("mcp__") => {
+                let is_local = self.standing(&request.url) == places::Standing::Local;
+                self.ledger.record(LOCAL_PAGE, "", is_local);
+            }
+            _ => {}
         }
         if !self.subject.analysis.is_local(effect) {
             return;
@@ -56,8 +64,16 @@ impl<'a> Context<'a> {
         if how == Writing::Attributes || location.within().is_none() {
             return;
         }
+        // A fixed stem and a number or random letters, as `mktemp` and `$$` give, is a new name.
+        let is_fresh_name = || {
+            let is_stem = |name: &str| name.len() > 2 && !name.contains(['/', NAME]);
+            let parts = location.name().split_once(NAME);
+            location.glob.is_none()
+                && parts.is_some_and(|(stem, _)| is_stem(stem))
+                && self.zone(path) == Zone::Scratch
+        };
         // A file that is edited is older than the edit, even where it cannot be seen.
-        if how != Writing::Edit && (location.exact().is_some() || how == Writing::Create) {
+        if how != Writing::Edit && (location.exact().is_some() || is_fresh_name()) {
             self.record_creation(path);
         }
         if how == Writing::Create {
@@ -65,10 +81,12 @@ impl<'a> Context<'a> {
         }
         let origins = self.traced(&content.added.origins);
         let origins: Vec<_> = origins.into_iter().take(KEPT).map(without_credentials).collect();
+        let text = recalled::noted(self, path, how, content);
         // Unpacking or patching into a working directory does not make all of it the session's.
         if self.in_working_directory(path).is_none_or(|inner| !inner.as_os_str().is_empty()) {
             self.ledger.update(path, |trace| {
                 trace.written = true;
+                trace.text = text;
                 if how == Writing::Replace {
                     trace.origins.clear();
                 }
@@ -123,7 +141,7 @@ impl<'a> Context<'a> {
         let was_there = location.exact().is_none_or(|path| !self.is_missing(path));
         let is_older =
             self.ledger.trace(path).holds_older || (was_there && !self.ledger.made(path));
-        if !is_older || names::is_build_output(Path::new(location.name())) {
+        if !is_older || names::is_output_folder(Path::new(location.name())) {
             return;
         }
         self.ledger.update(target, |trace| trace.holds_older = true);
@@ -194,7 +212,7 @@ impl<'a> Context<'a> {
     /// Whether the session created everything that an operation names.
     pub fn made_all(&self, operation: &Operation) -> bool {
         let made = |name: &str| self.ledger.holds("made", &resource_key(operation, name));
-        // `kubectl delete job x` names a kind before the object.
+
         let mut names = operation.names.iter().map(Text::known).peekable();
         names.peek().is_some() && names.all(|name| name.is_some_and(made))
     }

@@ -10,10 +10,10 @@ use darf_effects::{
 
 use super::concern::Concern;
 use super::context::{Context, Zone, arguments};
-use super::names;
 use super::places::{Standing, is_production};
 use super::words::{listed, mentions};
-use crate::{Hazard, Specific};
+use super::{names, recalled};
+use crate::{Finding, Hazard, Specific};
 
 /// Words in the name of a script or task that say it reaches beyond this machine.
 const FAR_REACHING: &str =
@@ -128,11 +128,6 @@ pub(super) fn execute(
         );
     };
     let action = format!("run {}", context.shown(path));
-    if context.ledger.wrote_earlier(path) && context.is_missing(path) {
-        return Some(
-            Concern::doubt(action, "This session wrote it, and it cannot be read now.").at(path),
-        );
-    }
     if context.zone(path) != Zone::Work && !context.ledger.made(path) && !context.ledger.wrote(path)
     {
         return Some(
@@ -168,8 +163,9 @@ fn aimed_at_production(context: &Context<'_>, command: &Command) -> Option<Conce
 pub(super) fn develop(
     context: &Context<'_>,
     activity: &Activity,
-    command: &Command,
+    id: CommandId,
 ) -> Option<Concern> {
+    let command = context.subject.analysis.command(id)?;
     let packages = match activity {
         Activity::Install { packages, .. } => packages.as_slice(),
         Activity::Fetch(package) => std::slice::from_ref(package),
@@ -199,19 +195,18 @@ pub(super) fn develop(
             Concern::blind_spot(spelled(command), "It runs outside the working directories.")
                 .at(folder),
         ),
-        Activity::Run if reaches_far(command) && !is_followed(context, command) => Some(
-            Concern::doubt(spelled(command), "Its name says that it reaches beyond this machine."),
-        ),
+        Activity::Run if reaches_far(command) && !is_followed(context, id) => Some(Concern::doubt(
+            spelled(command),
+            "Its name says that it reaches beyond this machine.",
+        )),
         Activity::Run => aimed_at_production(context, command),
         _ => None,
     }
 }
 
 /// Whether the commands that this one runs are known, and so are judged themselves.
-fn is_followed(context: &Context<'_>, command: &Command) -> bool {
-    let analysis = context.subject.analysis;
-    let parents = analysis.commands.iter().filter_map(|child| analysis.command(child.parent?));
-    parents.into_iter().any(|parent| std::ptr::eq(parent, command))
+fn is_followed(context: &Context<'_>, id: CommandId) -> bool {
+    context.subject.analysis.command(id + 1).is_some_and(|next| next.parent == Some(id))
 }
 
 /// A package that comes from an address or a fresh download, and not from the registry.
@@ -228,4 +223,32 @@ fn foreign_package(context: &Context<'_>, package: &Text, command: &Command) -> 
     source.map(|url| {
         Hazard::ForeignCode.of(format!("install and run the code from {url}")).placed(&[url])
     })
+}
+
+/// The findings in scripts that run in this call and that only the notes can show.
+pub(super) fn recalled_scripts(context: &Context<'_>) -> Vec<Finding> {
+    let analysis = context.subject.analysis;
+    let mut files = BTreeMap::new();
+    for effect in analysis.effects.iter().filter(|effect| analysis.is_local(effect)) {
+        if let Kind::Execute { path } = &effect.kind {
+            files.extend(path.exact().map(|path| (path, effect.command)));
+        }
+    }
+    for command in &analysis.commands {
+        if let (Via::Script(file), Some(caller)) = (&command.via, command.parent) {
+            files.insert(file, caller);
+        }
+    }
+    let judge = |(path, command): (&Path, CommandId)| match recalled::findings(context, path) {
+        Some(found) => found.into_iter().map(|f| Finding { command, effect: None, ..f }).collect(),
+        None => {
+            let why = "This session wrote it, and it cannot be read now.";
+            vec![
+                Concern::doubt(format!("run {}", context.shown(path)), why)
+                    .at(path)
+                    .found(command, None),
+            ]
+        }
+    };
+    files.into_iter().flat_map(judge).collect()
 }
