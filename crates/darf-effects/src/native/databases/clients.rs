@@ -89,3 +89,11 @@ pub(super) fn describe(run: &mut Run<'_, '_>, name: &str, words: &[Text]) {
         run_sql(run, &statements, &places);
     }
 }
+
+/// ClickHouse's one binary, whose first argument picks a program.
+pub(super) fn clickhouse(run: &mut Run<'_, '_>, name: &str, words: &[Text]) {
+    match words.split_first() {
+        Some((first, rest)) if first.value == "client" => describe(run, "clickhouse-client", rest),
+        _ => run.unknown(Unknown::Program(format!("darf knows only the client of `{name}`"))),
+    }
+}

@@ -21,6 +21,7 @@ pub(crate) fn find(name: &str) -> Option<Describe> {
         "psql" | "pgcli" => psql::describe,
         "sqlite3" | "sqlite" | "duckdb" | "litecli" => files::describe,
         "redis-cli" | "valkey-cli" | "keydb-cli" => redis::describe,
+        "clickhouse" => clients::clickhouse,
         "mongosh" | "mongo" => mongo::describe,
         "mysql" | "mariadb" | "mycli" | "clickhouse-client" | "cqlsh" | "sqlcmd" | "snowsql"
         | "trino" | "presto" | "usql" => clients::describe,

@@ -1,0 +1,144 @@
+//! Package scripts, Makefiles and justfiles.
+
+use darf_effects::{Call, MemoryFacts};
+
+use crate::{check, effects};
+
+const MAKEFILE: &str = r"
+OUT ?= build
+FILES := $(addprefix $(OUT)/,a b)
+include more.mk
+ifeq ($(OUT),build)
+  KIND = plain
+else
+  KIND = odd
+endif
+define wipe
+	rm $(1).log
+endef
+
+all: first second ; @rm $(KIND)
+first:
+	-$(Q)$(RM) $(FILES)
+second: first
+	cd sub && \
+	  rm $@
+logs:
+	$(call wipe,app)
+%.o: %.c
+	rm $< $*.tmp
+special: OUT = other
+special:
+	rm $(OUT)
+nested:
+	$(MAKE) -C sub
+again:
+	$(MAKE) again
+listed:
+	rm $(patsubst %.c,%.o,$(wildcard src/*.c))
+unset:
+	rm -r $(TARGET)/
+";
+
+#[test]
+fn make_follows_goals_through_variables_and_prerequisites() {
+    let facts = MemoryFacts::default()
+        .with_file("Makefile", MAKEFILE)
+        .with_file("more.mk", ".PHONY: all\n")
+        .with_file("sub/Makefile", "x:\n\trm inner\n");
+    check(
+        &facts,
+        &[
+            ("make", "run; remove build/a; remove build/b; remove sub/second; remove plain"),
+            ("make -j 4 first OUT=dist", "run; remove dist/a; remove dist/b"),
+            ("make logs", "run; remove app.log"),
+            ("make x.o", "run; remove x.c; remove x.tmp"),
+            ("make special", "run; remove other"),
+            ("make nested", "run; run; remove sub/inner"),
+            ("make -C sub", "run; remove sub/inner"),
+            ("make again", "run; run"),
+            ("make listed", "run; remove src/*.o"),
+            ("make unset", "run; remove-tree …/"),
+            ("make -n first", "run"),
+            ("make missing", "run"),
+            ("make $GOAL", "run; unknown"),
+            ("make --version", ""),
+        ],
+    );
+}
+
+#[test]
+fn a_makefile_that_explodes_is_unknown() {
+    let doubling: String = (0..60).map(|n| format!("V{} = $(V{n})$(V{n})\n", n + 1)).collect();
+    let texts = [
+        format!("V0 = x\n{doubling}all:\n\t: $(V60)\n"),
+        "A = $(A)\nall:\n\t: $(A)\n".to_owned(),
+        "include Makefile\n".to_owned(),
+        format!("all:\n\t: {}\n", "$(".repeat(100_000)),
+    ];
+    for text in texts {
+        let facts = MemoryFacts::default().with_file("Makefile", &text);
+        assert_eq!(effects(&facts, &Call::bash("make")), "run; unknown");
+    }
+}
+
+const JUSTFILE: &str = r#"
+set dotenv-load
+out := "build" / "x"
+alias c := clean
+
+# The first recipe is the default.
+all: clean (drop "old")
+
+[private]
+clean:
+    @rm {{out}}
+
+drop name="db" *rest:
+    rm {{name}}.txt {{rest}}
+
+script:
+    #!/usr/bin/env python3
+    import os
+    os.remove("made")
+"#;
+
+#[test]
+fn just_follows_recipes_with_their_parameters() {
+    check(
+        &MemoryFacts::default().with_file("justfile", JUSTFILE),
+        &[
+            ("just", "run; remove build/x; remove old.txt"),
+            ("just out=dist c", "run; remove dist"),
+            ("just drop", "run; remove db.txt"),
+            ("just drop a b c", "run; remove a.txt; remove b; remove c"),
+            ("just script", "run; remove made"),
+            ("just --dry-run clean", "run"),
+            ("just --list", ""),
+        ],
+    );
+}
+
+#[test]
+fn package_scripts_run_with_their_hooks_and_arguments() {
+    let manifest = r#"{"workspaces": ["packages/*"], "scripts": {"prewipe": "rm before",
+        "wipe": "rm", "loop": "npm run loop", "postinstall": "rm installed"}}"#;
+    let facts = MemoryFacts::default()
+        .with_file("package.json", manifest)
+        .with_file("packages/a/package.json", r#"{"name": "@x/a", "scripts": {"wipe": "rm a"}}"#)
+        .with_file("packages/b/package.json", r#"{"name": "@x/b", "scripts": {"wipe": "rm b"}}"#)
+        .with_file("deno.jsonc", "{ // tasks\n \"tasks\": {\"wipe\": \"rm deno\",},}");
+    check(
+        &facts,
+        &[
+            ("npm run wipe -- x", "run; remove before; remove x"),
+            ("npm run loop", "run; run"),
+            ("npm run missing", "run"),
+            ("npm ci", "install; remove installed"),
+            ("npm ci --ignore-scripts", "install"),
+            ("npm run wipe -w @x/a", "run; remove packages/a/a"),
+            ("pnpm -r run wipe", "run; remove packages/a/a; remove packages/b/b"),
+            ("deno task wipe", "run; remove deno"),
+        ],
+    );
+}
