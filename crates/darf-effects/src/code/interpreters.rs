@@ -193,7 +193,7 @@ fn lua_or_r(run: &mut Run<'_, '_>, name: &str, words: &[Text]) {
 }
 
 /// AppleScript can drive any application, so only a plain notice is understood.
-fn osascript(run: &mut Run<'_, '_>, _name: &str, words: &[Text]) {
+fn osascript(run: &mut Run<'_, '_>, name: &str, words: &[Text]) {
     let code = lines(parse("-e -l -s", words).values("-e"));
     let mut pieces = code.value.split('"');
     let mut is_notice = !code.value.is_empty() && !code.value.contains('\\');
@@ -205,9 +205,10 @@ fn osascript(run: &mut Run<'_, '_>, _name: &str, words: &[Text]) {
             run.shell(&command, &[], run.child(Via::Code));
         }
     }
-    run.emit(Kind::Evaluate { origins: code.origins });
-    if !is_notice {
-        run.unknown(Unknown::Code("darf does not follow AppleScript".into()));
+    if is_notice {
+        run.emit(Kind::Evaluate { origins: code.origins });
+    } else {
+        programs::describe(run, name, words);
     }
 }
 

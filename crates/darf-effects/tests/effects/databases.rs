@@ -7,7 +7,10 @@ use crate::check;
 #[test]
 fn sql_statements_are_judged_by_what_they_change() {
     let cases = [
-        ("SELECT 'DROP TABLE a', delete_flag FROM s.t FOR UPDATE -- DELETE", "inspect database s.t"),
+        (
+            "SELECT 'DROP TABLE a', delete_flag FROM s.t FOR UPDATE -- DELETE",
+            "inspect database s.t",
+        ),
         ("INSERT INTO t VALUES (1) ON CONFLICT (a) DO UPDATE SET b = 1", "change database t"),
         ("UPDATE t SET a = (SELECT 1 WHERE b)", "change all database t"),
         ("DELETE FROM t WHERE id = 3", "delete database t"),
@@ -17,7 +20,10 @@ fn sql_statements_are_judged_by_what_they_change() {
         ("DROP INDEX i", "migrate database i"),
         ("ALTER TABLE t DROP COLUMN c", "migrate database t; delete database c"),
         ("CREATE TABLE t (a int REFERENCES u ON DELETE CASCADE)", "migrate database t"),
-        ("WITH d AS (DELETE FROM t RETURNING 1) SELECT 1", "inspect database t; delete all database t"),
+        (
+            "WITH d AS (DELETE FROM t RETURNING 1) SELECT 1",
+            "inspect database t; delete all database t",
+        ),
         ("EXPLAIN DELETE FROM t", "inspect database t"),
         ("GRANT DELETE ON t TO bob", "grant database bob"),
         ("COPY t TO PROGRAM 'rm a'", "remove a; unknown; inspect database t"),

@@ -1,7 +1,10 @@
 //! What calls do, on a made-up machine.
 
+mod code;
+mod databases;
 mod files;
 mod programs;
+mod recipes;
 
 use darf_effects::{Call, Kind, MemoryFacts, analyse};
 

@@ -84,6 +84,9 @@ impl Evaluator<'_, '_, '_> {
                     _ => path.with_value(ANY),
                 }
             }),
+            "relative" => self.map_texts(call.arg(0), |path| {
+                path.with_value(if path.value.contains(ANY) { ANY } else { NAME })
+            }),
             "parent" => self.map_texts(call.arg(0), parent),
             "file-name" => self.map_texts(call.arg(0), file_name),
             "split-extension" => {
@@ -169,6 +172,9 @@ impl Evaluator<'_, '_, '_> {
                 let callbacks: Vec<_> = call.clone().values().collect();
                 self.call_callbacks(&callbacks, &item);
                 Value::many(item)
+            }
+            ("slice", list @ (Value::List(_) | Value::Many(_))) => {
+                self.without_first(list, call.arg(1).known().unwrap_or_default())
             }
             ("pick", subject @ (Value::List(_) | Value::Many(_))) => {
                 let item = self.item(subject);

@@ -138,9 +138,8 @@ impl Evaluator<'_, '_, '_> {
             (Value::Either(options), _) => Value::either(
                 options.into_iter().map(|one| self.index(one, index)).collect::<Vec<_>>(),
             ),
-            (Value::List(items), Some("1:")) => Value::List(items.into_iter().skip(1).collect()),
-            (list @ (Value::List(_) | Value::Many(_)), Some(":" | "1:")) => {
-                Value::many(self.item(list))
+            (list @ (Value::List(_) | Value::Many(_)), Some(slice)) if slice.ends_with(':') => {
+                self.without_first(list, slice.trim_end_matches(':'))
             }
             (Value::List(items), _) => {
                 let position = key.and_then(|key| key.parse::<usize>().ok());
@@ -170,6 +169,14 @@ impl Evaluator<'_, '_, '_> {
             }
             (_, Some(key)) if library::is_reflective(key) => self.member(Value::NOTHING, key),
             (other, _) => self.computed([other]),
+        }
+    }
+
+    /// `list` without its first `count` items, or any part of it if that is no number.
+    pub(super) fn without_first(&mut self, list: Value, count: &str) -> Value {
+        match (list, count.parse()) {
+            (Value::List(items), Ok(count)) => Value::List(items.into_iter().skip(count).collect()),
+            (list, _) => Value::many(self.item(list)),
         }
     }
 

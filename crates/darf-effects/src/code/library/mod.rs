@@ -60,7 +60,12 @@ pub(super) fn action(language: Language, name: &str) -> Option<&'static str> {
     match of_module {
         Some("unknown") if is_constant => Some("pure"),
         Some(_) => of_module,
-        None => exact(language, &format!("*.{}", last?)),
+        None => {
+            let (owner, last) = name.rsplit_once('.')?;
+            let calls_owner = listed("call apply bind __call__", last)
+                && exact(language, owner).is_some_and(|action| !is_harmless(action));
+            if calls_owner { Some("unknown") } else { exact(language, &format!("*.{last}")) }
+        }
     }
 }
 
@@ -70,7 +75,7 @@ pub(super) fn is_harmless(action: &str) -> bool {
         "pure same measure print decode variable all-variables stdin path join-path absolute home \
          cwd expand parent file-name split-extension with-suffix with-name temporary-folder \
          trim split shell-words format join subset pick each then enumerate zip get keys \
-         values entries range part environment",
+         values entries range slice relative part environment",
         action,
     )
 }

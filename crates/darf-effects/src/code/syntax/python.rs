@@ -47,13 +47,10 @@ fn statement(syntax: Syntax<'_>) -> Option<Node> {
             let value = Node::binary(operator, field(syntax, "left"), field(syntax, "right"));
             Node::assign(field(syntax, "left"), value, true)
         }
-        // The function's assignments to these names last, so they could hold anything afterwards.
+        // The first assignment in a function decides whether a name is local.
         "global_statement" | "nonlocal_statement" => {
-            let forget = |name: Node| {
-                let value = Node::Either(vec![name.clone(), Node::Computed(Vec::new())]);
-                Node::assign(name, value, false)
-            };
-            Node::Sequence(all(syntax).into_iter().map(forget).collect())
+            let keep = |name: Node| Node::assign(name.clone(), name, false);
+            Node::Sequence(all(syntax).into_iter().map(keep).collect())
         }
         "for_statement" => Node::Sequence(vec![
             Node::each(field(syntax, "left"), field(syntax, "right"), field(syntax, "body")),
@@ -197,9 +194,10 @@ fn entry(syntax: Syntax<'_>) -> (String, Node) {
     }
 }
 
-/// A slice is the index `:`, or `1:` for the common one that drops a first item.
+/// A slice is an index with a colon: `2:` if it only drops the first items, and else `:`.
 fn slice(syntax: Syntax<'_>) -> Node {
-    let mark = if syntax.text() == "1:" { "1:" } else { ":" };
+    let drops = syntax.text().strip_suffix(':').is_some_and(|count| count.parse::<usize>().is_ok());
+    let mark = if drops { syntax.text() } else { ":" };
     Node::Sequence(vec![Node::Branch(all(syntax)), Node::Literal(mark.into())])
 }
 

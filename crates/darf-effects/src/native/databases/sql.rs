@@ -43,7 +43,9 @@ pub(crate) fn is_sql(text: &str) -> bool {
 
 fn words(client: &str, sql: &str) -> Option<Vec<Word>> {
     let dialect: &dyn Dialect = match client {
-        "mysql" | "mariadb" | "mycli" | "clickhouse" | "clickhouse-client" | "snowsql" | "bq" => &MySqlDialect {},
+        "mysql" | "mariadb" | "mycli" | "clickhouse" | "clickhouse-client" | "snowsql" | "bq" => {
+            &MySqlDialect {}
+        }
         "sqlite3" | "sqlite" | "litecli" => &SQLiteDialect {},
         "psql" | "pgcli" | "duckdb" => &PostgreSqlDialect {},
         _ => &GenericDialect {},
