@@ -13,7 +13,7 @@ fn call(interpreter: &str, code: &str) -> Call {
 fn check_code(interpreter: &str, cases: &[(&str, &str)]) {
     let wrong = cases.iter().filter_map(|(code, expected)| {
         let found = effects(&MemoryFacts::default(), &call(interpreter, code));
-        let found = found.strip_prefix("evaluate").unwrap().trim_start_matches("; ");
+        let found = found.strip_prefix("evaluate").unwrap_or("not evaluated").trim_start_matches("; ");
         (found != *expected).then(|| format!("{code}\n  want {expected}\n  have {found}"))
     });
     let wrong: Vec<_> = wrong.collect();

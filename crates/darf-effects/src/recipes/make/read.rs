@@ -122,7 +122,7 @@ impl Make<'_, '_, '_> {
         let (left, right) = (self.expand(&left), self.expand(right));
         let equal = left.trim() == right.trim();
         (is_settled(&left) && is_settled(&right))
-            .then(|| equal == matches!(keyword, "ifeq" | "ifndef"))
+            .then_some(equal == matches!(keyword, "ifeq" | "ifndef"))
     }
 
     /// Carries out `statement` if it is an assignment, and says whether it was.
