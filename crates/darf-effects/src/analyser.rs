@@ -1,13 +1,20 @@
 //! Gathers the commands and effects of one call.
 
-use std::collections::HashMap;
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use crate::programs::Program;
 use crate::run::Run;
+use crate::written::{Claim, Written};
 use crate::{ANY, Analysis, Call, Command, CommandId, Content, Effect, Facts, Kind, Location};
+use crate::{Activity, Entry, limits, normalise, shell, tools};
 use crate::{NAME, Origin, Scene, Site, Span, Text, Unknown, Via, Writing};
-use crate::{limits, normalise, tools};
+
+/// The first descriptor that stands for a process substitution.
+const FIRST_PIPE: usize = 63;
+
+/// What a command, a word or an effect costs in [`limits::WORK`], besides its text.
+const ITEM_COST: usize = 320;
 
 /// Works out what `call` does. It never fails: what cannot be worked out is an unknown effect.
 pub fn analyse(call: &Call, scene: &Scene, facts: &dyn Facts) -> Analysis {
@@ -26,7 +33,12 @@ pub(crate) fn analyse_with(
         facts,
         drafts,
         analysis: Analysis::default(),
-        written: HashMap::new(),
+        written: Written::default(),
+        pipes: Vec::new(),
+        builders: BTreeSet::new(),
+        ran_opaque: None,
+        made_odd_name: false,
+        work: 0,
         exhausted: false,
     };
     tools::analyse(&mut analyser, call);
@@ -70,7 +82,16 @@ pub(crate) struct Analyser<'a> {
     pub drafts: &'a [Program<'a>],
     pub analysis: Analysis,
     /// What the call has put into files and folders so far.
-    written: HashMap<PathBuf, Text>,
+    pub written: Written,
+    /// What can be read from each process substitution.
+    pipes: Vec<Text>,
+    /// The commands that compile something.
+    builders: BTreeSet<CommandId>,
+    /// The first command that may have made files which its effects do not name.
+    pub ran_opaque: Option<CommandId>,
+    /// The call has made a file whose name would be more than a word in shell code.
+    pub made_odd_name: bool,
+    work: usize,
     exhausted: bool,
 }
 
@@ -103,6 +124,10 @@ impl Analyser<'_> {
         context: &Context,
     ) -> CommandId {
         let id = self.analysis.commands.len();
+        let values = context.variables.iter().map(|(_, value)| value);
+        let texts = words.iter().chain(values).chain([&context.stdin]);
+        let work: usize = texts.map(|text| ITEM_COST + weight(text)).sum();
+        self.work += work + context.cwd.path.len() + written.as_ref().map_or(0, String::len);
         self.analysis.commands.push(Command {
             words,
             written,
@@ -117,9 +142,17 @@ impl Analyser<'_> {
         if id >= limits::COMMANDS {
             self.exhaust(id, format!("the call runs more than {} commands", limits::COMMANDS));
         } else if context.depth > limits::NESTING {
-            self.exhaust(id, format!("the call is nested more than {} deep", limits::NESTING));
+            self.exhaust(id, limits::too_deep());
+        } else if self.work > limits::WORK {
+            self.exhaust(id, limits::too_much_work());
         }
         id
+    }
+
+    /// Counts work, and says whether the call is still within the limit on it.
+    pub fn spend(&mut self, work: usize) -> bool {
+        self.work = self.work.saturating_add(work);
+        self.work <= limits::WORK
     }
 
     /// Gives up on the rest of the call, because it is past a limit.
@@ -138,56 +171,181 @@ impl Analyser<'_> {
     }
 
     pub fn emit(&mut self, command: CommandId, redirect: bool, kind: Kind) {
-        let effect = Effect { command, redirect, kind };
-        if let Kind::Write { path, how, content } = &effect.kind
-            && self.analysis.is_local(&effect)
-        {
-            self.remember(path, *how, content);
+        if matches!(&kind, Kind::Read { path, .. } if shell::is_stream(path)) {
+            return;
         }
-        self.analysis.effects.push(effect);
+        let effect = Effect { command, redirect, kind };
+        let is_local = self.analysis.is_local(&effect);
+        let linked = self.through_link(&effect).filter(|_| is_local);
+        for effect in std::iter::once(effect).chain(linked) {
+            if is_local {
+                self.remember(&effect);
+            }
+            self.analysis.effects.push(effect);
+        }
     }
 
-    fn remember(&mut self, location: &Location, how: Writing, content: &Content) {
-        let Some(path) = location.within() else { return };
+    /// The same effect on the target of a link that the call has made, which no fact can show.
+    fn through_link(&self, effect: &Effect) -> Option<Effect> {
+        let target = match &effect.kind {
+            Kind::Write { how: Writing::Link, .. } => return None,
+            Kind::Read { path, .. } | Kind::Write { path, .. } => {
+                self.written.through_link(path)?
+            }
+            Kind::Delete { path, .. } if self.written.exactly(&path.path).is_none() => {
+                self.written.through_link(path)?
+            }
+            _ => return None,
+        };
+        let mut linked = effect.clone();
+        if let Kind::Read { path, .. } | Kind::Write { path, .. } | Kind::Delete { path, .. } =
+            &mut linked.kind
+        {
+            *path = target;
+        }
+        Some(linked)
+    }
+
+    fn remember(&mut self, effect: &Effect) {
+        match &effect.kind {
+            Kind::Write { path, how, content } => {
+                let name = path.name();
+                self.made_odd_name |= name.contains(['$', '`', ';', '|', '&', '\n', '<', '>']);
+                self.remember_write(
+                    path,
+                    *how,
+                    content,
+                    (!effect.redirect).then_some(effect.command),
+                );
+            }
+            Kind::Delete { path, .. } => self.written.remove(path),
+            Kind::Develop(Activity::Build) => _ = self.builders.insert(effect.command),
+            Kind::Unknown(_) => _ = self.ran_opaque.get_or_insert(effect.command),
+            _ => {}
+        }
+    }
+
+    fn remember_write(
+        &mut self,
+        location: &Location,
+        how: Writing,
+        content: &Content,
+        writer: Option<CommandId>,
+    ) {
+        let (path, added) = (&location.path, &content.added);
         let mut text = match how {
-            Writing::Create | Writing::Attributes => return,
-            Writing::Replace if location.exact().is_some() => content.added.clone(),
+            Writing::Attributes => return,
+            Writing::Create => return self.written.make(path),
+            Writing::Replace if location.exact().is_some() => {
+                let earlier = self.written.latest(path).filter(|write| write.text != *added);
+                let earlier = earlier.map(|write| write.text.origins);
+                self.written.claims.push(Claim::Replaced { path: path.clone(), earlier });
+                added.clone()
+            }
             Writing::Append if location.exact().is_some() => {
                 let mut text = match self.load(location, &Site::Local) {
                     Loaded::Text(text) => text,
                     Loaded::Missing => Text::default(),
                     Loaded::Binary | Loaded::Unreadable(_) => Text::unknown(),
                 };
-                text.push(&content.added);
+                text.push(added);
                 text
             }
             Writing::Replace | Writing::Append | Writing::Edit | Writing::Link | Writing::Fill => {
-                content.added.with_value(ANY)
+                added.with_value(ANY)
             }
         };
-        if text.value.len() > limits::COMMAND_BYTES {
+        if let (Writing::Link, Some(Origin::File(target))) = (how, added.origins.first()) {
+            self.written.link(path, target.clone());
+        }
+        if text.value.len() > limits::COMMAND_BYTES || !self.spend(weight(&text) / 8) {
             text.value = ANY.into();
         }
-        self.written.insert(path.to_path_buf(), text);
+        self.written.put(location, text, writer);
+    }
+
+    /// A point from which writes can later be doubted.
+    pub fn count_writes(&self) -> usize {
+        self.written.claims.len()
+    }
+
+    /// Notes that the writes since `point` are in a branch that may have been skipped.
+    pub fn doubt_writes(&mut self, point: Option<usize>) {
+        let Some(point) = point else { return };
+        for claim in self.written.claims.split_off(point.min(self.count_writes())) {
+            match claim {
+                Claim::Made(path) => self.written.doubt_made(&path),
+                Claim::Replaced { path, earlier: Some(origins) } => {
+                    self.written.doubt(&path, &origins)
+                }
+                Claim::Replaced { path, earlier: None } => {
+                    if self.facts.entry(Path::new(&path)) != Ok(Entry::Missing) {
+                        self.written.doubt(&path, &[]);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Whether `cd` to this local folder is sure to work.
+    pub fn can_enter(&self, folder: &Location) -> bool {
+        if self.written.may_have_removed(&folder.path) {
+            return false;
+        }
+        if self.written.has_made(&folder.path) && self.is_writable(folder) {
+            return true;
+        }
+        // Asking about an entry shows whether the folder may be searched.
+        folder.exact().is_some_and(|path| {
+            self.facts.target(path) == Ok(Entry::Folder)
+                && self.facts.entry(&path.join("-")).is_ok()
+        })
+    }
+
+    fn is_writable(&self, folder: &Location) -> bool {
+        let Some(path) = folder.within() else { return false };
+        let own = [&self.scene.home, &self.scene.project].iter().any(|own| path.starts_with(own));
+        own || ["/tmp", "/var/tmp", "/var/folders", "/private"]
+            .iter()
+            .any(|it| path.starts_with(it))
+    }
+
+    /// The name under which `text` can be read, as a process substitution gives it.
+    pub fn open_pipe(&mut self, text: Text) -> Text {
+        self.pipes.push(text);
+        format!("/dev/fd/{}", FIRST_PIPE + self.pipes.len() - 1).into()
+    }
+
+    /// What comes through the process substitution at `location`, if it is one.
+    pub fn piped(&self, location: &Location) -> Option<&Text> {
+        let number: usize = location.path.strip_prefix("/dev/fd/")?.parse().ok()?;
+        self.pipes.get(number.checked_sub(FIRST_PIPE)?)
     }
 
     /// What the file at `location` holds at this point of the call.
     pub fn load(&self, location: &Location, site: &Site) -> Loaded {
+        if let Some(text) = self.piped(location) {
+            return Loaded::Text(text.clone());
+        }
         if *site != Site::Local {
             return Loaded::Unreadable(format!("{location} is not on this machine"));
         }
         let Some(path) = location.exact() else {
             return Loaded::Unreadable(format!("the path {location} is not known until it runs"));
         };
-        if let Some(text) = self.written.get(path) {
-            return Loaded::Text(text.clone());
+        if shell::is_stream(location) || path.starts_with("/proc") {
+            let is_empty = location.path == "/dev/null";
+            return Loaded::Text(if is_empty { Text::default() } else { Text::unknown() });
         }
-        if let Some(filled) = path.ancestors().find_map(|folder| self.written.get(folder)) {
-            return Loaded::Text(filled.with_value(ANY));
+        if let Some(write) = self.written.latest(&location.path) {
+            let is_built = write.writer.is_some_and(|writer| self.builders.contains(&writer));
+            let is_output = self.written.exactly(&location.path).is_some()
+                || self.facts.entry(path) == Ok(Entry::Missing);
+            return if is_built && is_output { Loaded::Binary } else { Loaded::Text(write.text) };
         }
         match self.facts.text(path) {
             Ok(Some(text)) if text.starts_with('\0') => Loaded::Binary,
-            Ok(Some(text)) => Loaded::Text(text.into()),
+            Ok(Some(text)) => Loaded::Text(text.replace(NAME, &ANY.to_string()).into()),
             Ok(None) => Loaded::Missing,
             Err(cause) => Loaded::Unreadable(cause.0),
         }
@@ -195,10 +353,13 @@ impl Analyser<'_> {
 
     /// The origins of data read from `location`: the file, and what the call put into it.
     pub fn origins_of(&self, location: &Location) -> Vec<Origin> {
-        let mut origins = vec![Origin::File(location.clone())];
-        let folders = location.within().into_iter().flat_map(Path::ancestors);
-        for text in folders.filter_map(|path| self.written.get(path)) {
-            origins.extend(text.origins.iter().cloned());
+        if shell::is_stream(location) {
+            return self.piped(location).map(|text| text.origins.clone()).unwrap_or_default();
+        }
+        let files = [Some(location.clone()), self.written.through_link(location)];
+        let mut origins: Vec<_> = files.into_iter().flatten().map(Origin::File).collect();
+        for write in self.written.reaching(&location.path) {
+            origins.extend(write.text.origins.iter().cloned());
         }
         origins
     }
@@ -242,4 +403,9 @@ impl Analyser<'_> {
             _ => lexical,
         }
     }
+}
+
+/// What copying `text` costs in [`limits::WORK`].
+pub(crate) fn weight(text: &Text) -> usize {
+    text.value.len() + (text.origins.len() + 1) * 64
 }

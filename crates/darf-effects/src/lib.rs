@@ -17,6 +17,7 @@ mod run;
 pub mod secrets;
 mod shell;
 mod tools;
+mod written;
 
 pub use analyser::analyse;
 pub use facts::{Change, ChangeKind, Entry, Fact, Facts, Head, Repository, Unavailable};

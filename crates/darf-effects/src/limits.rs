@@ -11,3 +11,15 @@ pub const COMMANDS: usize = 20_000;
 
 /// The most words that one word may expand to.
 pub const EXPANSION: usize = 10_000;
+
+/// The most work done for one call, counted roughly in bytes that are built or copied. It stops
+/// what is short to write and huge to expand, such as a variable that doubles a hundred times.
+pub const WORK: usize = 64 << 20;
+
+pub(crate) fn too_deep() -> String {
+    format!("the call is nested more than {NESTING} deep")
+}
+
+pub(crate) fn too_much_work() -> String {
+    format!("the call expands to more than {} MB", WORK >> 20)
+}

@@ -32,11 +32,16 @@ impl<'r, 'a> Run<'r, 'a> {
 
     /// Reports the effects of the installed program called `name`.
     pub fn describe(&mut self, name: &str, args: &[Text]) {
-        if let Some(describe) = native::find(name) {
-            describe(self, name, args);
-        } else if !programs::describe(self, name, args) {
+        if !self.describe_if_known(name, args) {
             self.unknown(Unknown::Program(format!("darf does not know the program `{name}`")));
         }
+    }
+
+    /// The same, but it only says so if the program is not known.
+    pub fn describe_if_known(&mut self, name: &str, args: &[Text]) -> bool {
+        let describe = native::find(name);
+        describe.map(|describe| describe(self, name, args)).is_some()
+            || programs::describe(self, name, args)
     }
 
     pub fn is_local(&self) -> bool {
@@ -59,6 +64,9 @@ impl<'r, 'a> Run<'r, 'a> {
 
     /// What a file holds. This reports no effect.
     pub fn load(&self, path: &Location) -> Loaded {
+        if shell::is_standard_input(path) {
+            return Loaded::Text(self.context.stdin.clone());
+        }
         self.analyser.load(path, &self.context.site)
     }
 
@@ -122,6 +130,9 @@ impl<'r, 'a> Run<'r, 'a> {
         let mut contents = Text::unknown();
         if matches!(how, Reading::Contents | Reading::Tree { .. }) {
             contents.absorb(&self.analyser.origins_of(&path));
+            if shell::is_standard_input(&path) {
+                contents.absorb(&self.context.stdin.origins);
+            }
         }
         self.emit(Kind::Read { path, how });
         contents

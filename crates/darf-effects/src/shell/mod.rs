@@ -1,43 +1,72 @@
 //! Shell code: parsing it and following what it would do.
 
+mod escapes;
+mod glob;
+mod interpreter;
+mod printing;
+mod resolve;
+mod scripts;
+mod setup;
+mod shells;
+mod syntax;
+mod wrappers;
+mod xargs;
+
+pub(crate) use resolve::resolve_program;
+
+use self::interpreter::Shell;
 use crate::analyser::{Analyser, Context};
-use crate::run::Run;
-use crate::{Kind, Location, Text, Unknown};
+use crate::native::Describe;
+use crate::{ANY, Kind, Location, NAME, Text, Unknown};
+
+/// Follows the command of a shell tool, whose output is shown to the agent.
+pub(crate) fn interpret_call(analyser: &mut Analyser<'_>, command: &Text, context: Context) {
+    if command.value.contains([ANY, NAME, '\0']) {
+        let id = analyser.record(Vec::new(), None, &context);
+        let cause = "the command holds a NUL or a Unicode noncharacter".to_owned();
+        return analyser.emit(id, false, Kind::Unknown(Unknown::Input(cause)));
+    }
+    let mut shell = Shell::new(analyser, &[], context);
+    shell.show_to_agent();
+    shell.run(command);
+}
 
 /// Follows `code` in a new shell, and returns what it prints.
 pub(crate) fn interpret(
     analyser: &mut Analyser<'_>,
-    _code: &Text,
-    _parameters: &[Text],
+    code: &Text,
+    parameters: &[Text],
     context: Context,
 ) -> Text {
-    let id = analyser.record(Vec::new(), None, &context);
-    analyser.emit(id, false, Kind::Unknown(Unknown::Commands("shell code is not read".into())));
-    Text::unknown()
+    if let Some(parent) = context.parent.filter(|_| code.value.contains(ANY)) {
+        analyser.emit(parent, false, Kind::Evaluate { origins: code.origins.clone() });
+    }
+    follow(analyser, code, parameters, context)
 }
 
-/// The name under which `program` is described, if it is an installed program. A script, a file
-/// in the project or an unresolved name is dealt with here and gives `None`.
-pub(crate) fn resolve_program(
-    _run: &mut Run<'_, '_>,
-    program: &Text,
-    _: &[Text],
-) -> Option<String> {
-    program.known().map(str::to_owned)
+/// The same, for a caller that has reported where the code comes from.
+fn follow(analyser: &mut Analyser<'_>, code: &Text, parameters: &[Text], context: Context) -> Text {
+    Shell::new(analyser, parameters, context).run(code)
 }
 
-/// Whether writing to `path` only passes data on, as with `/dev/null` and `/dev/stderr`.
+/// Whether `path` only passes data on, as `/dev/null` and `/dev/stderr` do.
 pub(crate) fn is_stream(path: &Location) -> bool {
+    let is_number = |rest: &str| rest.parse::<u32>().is_ok();
     matches!(path.path.as_str(), "/dev/null" | "/dev/stdout" | "/dev/stderr" | "/dev/tty")
-        || path.path.starts_with("/dev/fd/")
+        || is_standard_input(path)
+        || path.path.strip_prefix("/dev/fd/").is_some_and(is_number)
 }
 
-/// Shells, and the programs whose job is to run another.
-pub(crate) fn find(_name: &str) -> Option<crate::native::Describe> {
-    None
+pub(crate) fn is_standard_input(path: &Location) -> bool {
+    matches!(path.path.as_str(), "/dev/stdin" | "/dev/fd/0" | "/proc/self/fd/0")
 }
 
-/// Follows the command of a shell tool, whose output is shown to the agent.
-pub(crate) fn interpret_call(analyser: &mut Analyser<'_>, command: &Text, context: Context) {
-    interpret(analyser, command, &[], context);
+/// Shells, their simple builtins, and the programs whose job is to run another.
+pub(crate) fn find(name: &str) -> Option<Describe> {
+    match name {
+        "xargs" | "gxargs" => Some(xargs::xargs),
+        "parallel" => Some(xargs::parallel),
+        _ if shells::is_shell(name) => Some(shells::describe),
+        _ => printing::find(name).or_else(|| wrappers::find(name)),
+    }
 }

@@ -1,0 +1,196 @@
+//! The builtins that change the shell itself.
+
+use super::Shell;
+use super::simple::Invocation;
+use super::state::Meaning;
+use super::variables::{jumbled, maybe_empty};
+use crate::native::arguments::Syntax;
+use crate::shell::printing;
+use crate::{Kind, NAME, Origin, Text, Unknown, Via};
+
+type Builtin<'r, 'a> = fn(&mut Shell<'r, 'a>, Invocation<'_>) -> Text;
+
+/// What a builtin prints if it only does something.
+fn silent((): ()) -> Text {
+    Text::default()
+}
+
+impl<'r, 'a> Shell<'r, 'a> {
+    pub(super) fn builtin(name: &str) -> Option<Builtin<'r, 'a>> {
+        Some(match name {
+            "cd" | "chdir" | "pushd" | "popd" => Self::change_folder,
+            "declare" | "typeset" | "local" | "export" | "readonly" => Self::declare,
+            "unset" => |shell, call| silent(shell.unset(call.args)),
+            "set" => Self::set_builtin,
+            "shopt" | "setopt" | "unsetopt" => Self::shopt,
+            "shift" => |shell, call| silent(shell.shift(call.args)),
+            "read" => |shell, call| silent(shell.read(call.args)),
+            "mapfile" | "readarray" => |shell, call| silent(shell.read_array(call)),
+            "getopts" => |shell, call| silent(shell.getopts(call.args)),
+            "eval" => Self::eval,
+            "source" | "." => Self::source_file,
+            "trap" => Self::trap,
+            "alias" => Self::alias,
+            "exit" => {
+                |shell, call| silent((call.args.len() < 2).then(|| shell.exit()).unwrap_or(()))
+            }
+            "return" => |shell, _| silent(shell.leave_frame()),
+            "break" => |shell, call| silent(shell.leave_turn(true, call.args)),
+            "continue" => |shell, call| silent(shell.leave_turn(false, call.args)),
+            "let" => {
+                |shell, call| silent(call.args.iter().for_each(|it| drop(shell.calculate(it))))
+            }
+            "printf" => Self::printf,
+            "test" | "[" => Self::test_builtin,
+            "wait" => Self::wait,
+            "command" | "builtin" | "noglob" | "nocorrect" | "exec" => Self::prefix,
+            "hash" | "enable" | "bind" | "complete" | "compgen" | "fc" | "jobs" | "emulate" => {
+                Self::rewire
+            }
+            _ => return None,
+        })
+    }
+
+    /// The builtins that run another builtin or a program, and never a function.
+    fn prefix(&mut self, call: Invocation<'_>) -> Text {
+        let parsed = Syntax { ordered: true, ..Syntax::valued("-a") }.parse(call.args);
+        let Some((name, args)) = parsed.operands.split_first() else { return Text::default() };
+        if parsed.has("-v -V") {
+            return Text::unknown();
+        }
+        let via = if call.name == "exec" { Via::Wrapped } else { Via::Transparent };
+        self.under(call.id, via, |shell| {
+            let id = shell.record(parsed.operands.clone(), None);
+            shell.builtin_or_program(Invocation { id, first: id, name: &name.value, args })
+        })
+    }
+
+    /// The builtins that only list something, unless an option gives them code or redefines a name.
+    fn rewire(&mut self, call: Invocation<'_>) -> Text {
+        let parsed = Syntax::default().parse(call.args);
+        let rewires = match call.name {
+            "hash" => parsed.has("-p") || call.args.iter().any(|arg| arg.value.contains('=')),
+            "enable" => !parsed.operands.is_empty(),
+            "fc" => !parsed.has("-l"),
+            _ => parsed.has("-x -C -F -W") || (call.name == "emulate" && parsed.has("-c")),
+        };
+        if rewires || parsed.may_hide_option {
+            let cause = format!("`{}` changes which commands run", call.name);
+            self.emit(call.id, Kind::Unknown(Unknown::Commands(cause)));
+        }
+        Text::unknown()
+    }
+
+    fn set_builtin(&mut self, call: Invocation<'_>) -> Text {
+        if call.args.is_empty() {
+            return Text::from_origin(Origin::Environment);
+        }
+        let mut rest = call.args;
+        while let Some((word, after)) = rest.split_first() {
+            let Some(letters) = word.value.strip_prefix(['-', '+']) else { break };
+            rest = after;
+            if matches!(letters, "" | "-") {
+                self.store("@", rest.to_vec());
+                return Text::default();
+            }
+            for letter in letters.chars() {
+                let named = if letter == 'o' { rest.split_off_first() } else { None };
+                let option = named.map_or(letter.into(), |name| name.value.clone());
+                self.set_option(&option, word.value.starts_with('-'));
+            }
+        }
+        if rest.first().is_some_and(Text::may_hide_option) {
+            self.state.options.exits_on_error = false;
+            self.store("@", vec![jumbled(rest)]);
+        } else if !rest.is_empty() {
+            self.store("@", rest.to_vec());
+        }
+        Text::default()
+    }
+
+    fn set_option(&mut self, option: &str, on: bool) {
+        match option {
+            "e" | "errexit" => self.state.options.exits_on_error = on,
+            "a" | "allexport" => self.state.options.exports_all = on,
+            "k" | "keyword" | "H" | "histexpand" if on => {
+                self.unknown_commands("a shell option changes how commands are read");
+            }
+            "dotglob" | "globdots" => self.state.options.matches_hidden |= on,
+            "nocaseglob" => self.state.options.ignores_case |= on,
+            _ => {}
+        }
+    }
+
+    fn shopt(&mut self, call: Invocation<'_>) -> Text {
+        let parsed = Syntax::default().parse(call.args);
+        let on = parsed.has("-s") || call.name == "setopt";
+        for option in &parsed.operands {
+            self.set_option(&option.value.to_ascii_lowercase().replace('_', ""), on);
+        }
+        Text::unknown()
+    }
+
+    fn shift(&mut self, args: &[Text]) {
+        let parameters = self.elements("@");
+        let count = args.first().map_or(Some(1), |count| count.value.parse::<usize>().ok());
+        let countable = |count: &usize| parameters.iter().take(*count).all(|word| !word.splits);
+        let rest = match count.filter(countable) {
+            Some(count) => parameters.get(count..).unwrap_or(&parameters).to_vec(),
+            None => vec![jumbled(&parameters)],
+        };
+        self.store("@", rest);
+    }
+
+    fn getopts(&mut self, args: &[Text]) {
+        let given = if args.len() > 2 { args.to_vec() } else { self.elements("@") };
+        self.store("OPTARG", vec![Text { splits: false, ..jumbled(&given) }]);
+        self.store("OPTIND", vec![NAME.to_string().into()]);
+        if let Some(name) = args.get(1) {
+            self.set_named(name, Text::unknown());
+        }
+    }
+
+    fn alias(&mut self, call: Invocation<'_>) -> Text {
+        let parsed = Syntax::default().parse(call.args);
+        if parsed.has("-g -s") || parsed.may_hide_option {
+            self.unknown_commands("an alias may replace any word");
+        }
+        for definition in &parsed.operands {
+            if let Some((name, code)) = definition.value.split_once('=') {
+                let code = definition.with_value(code);
+                // The agent's shell may keep it for a later call.
+                self.subshell(|shell| shell.under(call.id, Via::Wrapped, |it| it.source(&code)));
+                self.give_meaning(name, Meaning::Alias(code));
+            }
+        }
+        Text::unknown()
+    }
+
+    fn printf(&mut self, call: Invocation<'_>) -> Text {
+        let parsed = Syntax { ordered: true, ..Syntax::valued("-v") }.parse(call.args);
+        let Some(target) = parsed.value("-v") else { return self.program(call) };
+        let mut value = printing::format(&parsed.operands);
+        self.spend(value.value.len());
+        value.may_start_empty = value.value.starts_with(crate::ANY);
+        self.set_named(target, value);
+        Text::default()
+    }
+
+    fn test_builtin(&mut self, call: Invocation<'_>) -> Text {
+        for pair in call.args.windows(2) {
+            if let [option, name] = pair
+                && option.value == "-v"
+            {
+                self.calculate(name);
+            }
+        }
+        self.program(call)
+    }
+
+    fn wait(&mut self, call: Invocation<'_>) -> Text {
+        if let Some(target) = Syntax::valued("-p").parse(call.args).value("-p") {
+            self.set_named(target, maybe_empty(NAME.to_string().into()));
+        }
+        Text::default()
+    }
+}

@@ -1,0 +1,237 @@
+//! Follows a syntax tree without running it.
+//!
+//! Every branch is taken to run. Where branches meet, their [`State`]s are merged, so a variable or
+//! the current folder may have several values; a command that uses one is followed once for each.
+
+mod arithmetic;
+mod braces;
+mod builtins;
+mod declarations;
+mod expansion;
+mod fields;
+mod flow;
+mod folders;
+mod forks;
+mod functions;
+mod loops;
+mod nested;
+mod parameters;
+mod reading;
+mod redirects;
+mod simple;
+mod state;
+mod variables;
+
+use std::rc::Rc;
+
+use self::functions::{Frame, Uncalled};
+use self::loops::Jumps;
+use self::nested::Trap;
+use self::redirects::{Channel, Descriptors};
+use self::state::State;
+use super::syntax::{self, List};
+use crate::analyser::{Analyser, Context};
+use crate::{ANY, CommandId, Kind, Origin, Span, Text, Unknown, Via, limits};
+
+pub(super) struct Shell<'r, 'a> {
+    analyser: &'r mut Analyser<'a>,
+    /// Its folder, variables and input are those at the start; [`Self::current`] has the present ones.
+    context: Context,
+    /// The state here. While `failure` is set, it is the state if the last command succeeded.
+    state: State,
+    /// The state if the last command failed, where that makes a difference.
+    failure: Option<State>,
+    /// The states in which this shell may have exited.
+    exited: Option<State>,
+    descriptors: Descriptors,
+    /// The statement being followed.
+    span: Span,
+    /// What flowed into the code being followed.
+    origins: Vec<Origin>,
+    /// The command that printed last.
+    last: Option<CommandId>,
+    /// How many conditions enclose this point. `set -e` has no force inside one.
+    tested: usize,
+    /// How many enclosing constructs may be skipped.
+    branches: usize,
+    /// How many `exit`, `return`, `break` and `continue` commands have been passed.
+    jumps: usize,
+    loops: Vec<Jumps>,
+    frames: Vec<Frame>,
+    uncalled: Vec<Uncalled>,
+    traps: Vec<Trap>,
+    /// The bodies of `>(...)` that wait for the present command's output.
+    sinks: Vec<Rc<List>>,
+    /// The arrays in the present command's arguments, as in `local a=(1 2)`.
+    arrays: Vec<(String, Vec<Text>)>,
+    /// The aliases being expanded.
+    aliases: Vec<String>,
+}
+
+impl<'r, 'a> Shell<'r, 'a> {
+    /// A new shell whose output is returned. `parameters` are `$0`, `$1` and so on.
+    pub fn new(analyser: &'r mut Analyser<'a>, parameters: &[Text], context: Context) -> Box<Self> {
+        let mut shell = Box::new(Self {
+            analyser,
+            state: State::new(context.cwd.clone()),
+            failure: None,
+            exited: None,
+            descriptors: Descriptors::new(context.stdin.clone()),
+            span: context.span.unwrap_or_default(),
+            origins: Vec::new(),
+            last: None,
+            tested: 0,
+            branches: 0,
+            jumps: 0,
+            loops: Vec::new(),
+            frames: Vec::new(),
+            uncalled: Vec::new(),
+            traps: Vec::new(),
+            sinks: Vec::new(),
+            arrays: Vec::new(),
+            aliases: Vec::new(),
+            context,
+        });
+        shell.inherit(parameters);
+        shell
+    }
+
+    /// Makes this the agent's own shell, whose output the agent sees.
+    pub fn show_to_agent(&mut self) {
+        self.descriptors.set(1, Channel::Screen);
+        // Hosts run the call as part of an `&&` list.
+        self.tested = 1;
+    }
+
+    /// Follows `code` to the end of the shell's life, and returns what it prints.
+    pub fn run(&mut self, code: &Text) -> Text {
+        let mut output = self.source(code);
+        self.end(&mut output);
+        self.follow_uncalled();
+        if self.jumps > 0 { blurred(output) } else { output }
+    }
+
+    /// Parses and follows `code` in this shell.
+    fn source(&mut self, code: &Text) -> Text {
+        if code.value.len() > limits::COMMAND_BYTES {
+            let cause = format!("it is longer than {} bytes", limits::COMMAND_BYTES);
+            self.refuse(syntax::Error::Limit(cause), code);
+            return Text::unknown();
+        }
+        self.spend(code.value.len());
+        let (list, error) = syntax::parse(&code.value, self.context.depth);
+        let outer = std::mem::replace(&mut self.origins, code.origins.clone());
+        let mut output = self.sequence(&list);
+        self.origins = outer;
+        if code.value.contains(ANY) || (code.known().is_none() && self.analyser.made_odd_name) {
+            self.unknown_commands("part of the shell code is not known until it runs");
+        } else if let Some(error) = error {
+            self.refuse(error, code);
+        } else {
+            return output;
+        }
+        output.value.push(ANY);
+        output
+    }
+
+    fn refuse(&mut self, error: syntax::Error, code: &Text) {
+        let (syntax::Error::Syntax(cause) | syntax::Error::Limit(cause)) = error;
+        let unknown = match &self.context.via {
+            _ if self.context.span.is_none() => {
+                self.span = Span { start: 0, end: code.value.len() };
+                Unknown::Input(format!("the command cannot be parsed: {cause}"))
+            }
+            Via::Script(path) => {
+                Unknown::Commands(format!("{} cannot be parsed: {cause}", path.display()))
+            }
+            _ => Unknown::Commands(format!("nested shell code cannot be parsed: {cause}")),
+        };
+        self.note(Kind::Unknown(unknown));
+    }
+
+    /// The context of a command that starts here.
+    fn current(&self) -> Context {
+        Context {
+            parent: self.context.parent,
+            via: self.context.via.clone(),
+            site: self.context.site.clone(),
+            cwd: self.state.folder(),
+            variables: self.exported(),
+            stdin: self.descriptors.input(),
+            piped_from: self.context.piped_from,
+            span: Some(self.span),
+            depth: self.context.depth,
+        }
+    }
+
+    fn record(&mut self, words: Vec<Text>, written: Option<String>) -> CommandId {
+        let context = self.current();
+        self.analyser.record(words, written, &context)
+    }
+
+    fn emit(&mut self, id: CommandId, kind: Kind) {
+        self.analyser.emit(id, false, kind);
+    }
+
+    /// Reports an effect of syntax that is no command.
+    fn note(&mut self, kind: Kind) {
+        let id = self.record(Vec::new(), None);
+        self.emit(id, kind);
+    }
+
+    fn unknown_commands(&mut self, cause: &str) {
+        self.note(Kind::Unknown(Unknown::Commands(cause.to_owned())));
+    }
+
+    /// Counts work against the limit, and says whether to go on.
+    fn spend(&mut self, work: usize) -> bool {
+        if !self.analyser.spend(work) {
+            self.exhaust(limits::too_much_work());
+        }
+        !self.analyser.is_exhausted()
+    }
+
+    fn exhaust(&mut self, cause: String) {
+        if !self.analyser.is_exhausted() {
+            let id = self.record(Vec::new(), None);
+            self.analyser.exhaust(id, cause);
+        }
+    }
+
+    /// Goes one level deeper, unless a limit has been passed.
+    fn deeper<T: Default>(&mut self, follow: impl FnOnce(&mut Self) -> T) -> T {
+        if self.context.depth >= limits::NESTING {
+            self.exhaust(limits::too_deep());
+        }
+        if !self.spend(16) {
+            return T::default();
+        }
+        self.context.depth += 1;
+        let result = follow(self);
+        self.context.depth -= 1;
+        result
+    }
+
+    /// Follows what the command `parent` runs in this same shell.
+    fn under(&mut self, parent: CommandId, via: Via, run: impl FnOnce(&mut Self) -> Text) -> Text {
+        let span = self.analyser.analysis.span(parent);
+        let parent = self.context.parent.replace(parent);
+        let via = std::mem::replace(&mut self.context.via, via);
+        let spans = (self.context.span.replace(span), std::mem::replace(&mut self.span, span));
+        let output = self.deeper(run);
+        (self.context.parent, self.context.via) = (parent, via);
+        (self.context.span, self.span) = spans;
+        output
+    }
+
+    /// Adds to what has been printed.
+    fn append(&mut self, output: &mut Text, more: &Text) {
+        self.spend(more.value.len() + more.origins.len() * output.origins.len());
+        output.push(more);
+    }
+}
+
+/// Output that may come in part, several times or not at all.
+pub(super) fn blurred(output: Text) -> Text {
+    if output.value.is_empty() { output } else { output.with_value(ANY) }
+}

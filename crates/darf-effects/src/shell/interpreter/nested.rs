@@ -1,0 +1,124 @@
+//! Code that a shell runs in itself: `eval`, `source` and `trap`.
+
+use super::simple::Invocation;
+use super::{Shell, blurred};
+use crate::run::Run;
+use crate::shell::{scripts, setup};
+use crate::{ANY, CommandId, Kind, Reading, Text, Via};
+
+pub struct Trap {
+    id: CommandId,
+    code: Text,
+}
+
+fn without_separator(args: &[Text]) -> &[Text] {
+    match args.split_first() {
+        Some((first, rest)) if first.value == "--" => rest,
+        _ => args,
+    }
+}
+
+impl Shell<'_, '_> {
+    pub(super) fn eval(&mut self, call: Invocation<'_>) -> Text {
+        let code = Text::join(without_separator(call.args));
+        if self.is_setup(call, &code) {
+            return Text::default();
+        }
+        self.emit(call.id, Kind::Evaluate { origins: code.origins.clone() });
+        self.under(call.id, Via::Wrapped, |shell| shell.source(&code))
+    }
+
+    /// Whether `code` is just the output of a tool that prints its shell set-up.
+    fn is_setup(&self, call: Invocation<'_>, code: &Text) -> bool {
+        let printers = self.analyser.analysis.commands.get(call.first..call.id);
+        code.value.trim().chars().eq([ANY])
+            && code.origins.is_empty()
+            && matches!(printers, Some([printer]) if setup::is_printed_by(printer))
+    }
+
+    pub(super) fn source_file(&mut self, call: Invocation<'_>) -> Text {
+        let Some((file, args)) = without_separator(call.args).split_first() else {
+            return Text::default();
+        };
+        let Some((code, via)) = self.code_to_source(file, call) else { return Text::default() };
+        let mut variables = vec![("BASH_SOURCE", vec![file.clone()])];
+        variables.extend((!args.is_empty()).then(|| ("@", args.to_vec())));
+        self.under(call.id, via, |shell| {
+            shell.framed(None, variables, &mut |shell| shell.source(&code))
+        })
+    }
+
+    fn code_to_source(&mut self, file: &Text, call: Invocation<'_>) -> Option<(Text, Via)> {
+        let context = self.current();
+        let path = self.analyser.locate(file, &context);
+        if self.analyser.piped(&path).is_some_and(|code| self.is_setup(call, code)) {
+            return None;
+        }
+        let mut run = Run::new(self.analyser, call.id, context);
+        let origins = run.consume(file, Reading::Contents).origins;
+        if setup::is_setup_file(&run, &path) {
+            run.emit(Kind::Execute { path });
+            return None;
+        }
+        let (mut code, via) = scripts::open(&mut run, &path, true)?;
+        if setup::holds_settings(&path) {
+            code.absorb(&origins);
+        }
+        Some((code, via))
+    }
+
+    pub(super) fn trap(&mut self, call: Invocation<'_>) -> Text {
+        let Some((code, signals)) = without_separator(call.args).split_first() else {
+            return Text::unknown();
+        };
+        if (signals.is_empty() && !code.splits) || matches!(&*code.value, "" | "-" | "-p" | "-l") {
+            return Text::unknown();
+        }
+        let trap = Trap { id: call.id, code: code.clone() };
+        let on_exit = |signal: &Text| ends_shell(&signal.value);
+        if !signals.iter().all(on_exit) {
+            let before = self.state.clone();
+            self.spring(&trap);
+            self.merge(before);
+        }
+        if self.spend(self.traps.len()) && !self.traps.iter().any(|other| other.code == *code) {
+            self.traps.push(trap);
+        }
+        Text::default()
+    }
+
+    fn spring(&mut self, trap: &Trap) -> Text {
+        let output = self
+            .under(trap.id, Via::Wrapped, |shell| shell.branch(|shell| shell.source(&trap.code)));
+        self.settle();
+        blurred(output)
+    }
+
+    /// `exit`.
+    pub(super) fn exit(&mut self) {
+        self.jumps += 1;
+        let exited = self.exited.take();
+        self.exited = Some(self.merged_with(exited));
+        self.state.dead = true;
+    }
+
+    /// Ends this shell or subshell, which springs its traps.
+    pub(super) fn end(&mut self, output: &mut Text) {
+        self.settle();
+        while let Some(trap) = self.traps.pop() {
+            let exited = self.exited.take();
+            self.merge_any(exited);
+            let printed = self.spring(&trap);
+            self.append(output, &printed);
+        }
+    }
+}
+
+/// Whether a trap for this signal is meant for when the shell ends.
+fn ends_shell(signal: &str) -> bool {
+    let signal = signal.to_ascii_uppercase();
+    crate::native::arguments::listed(
+        "0 1 2 3 15 EXIT HUP INT QUIT TERM",
+        signal.trim_start_matches("SIG"),
+    )
+}

@@ -1,0 +1,342 @@
+//! Redirects: where a command's input comes from and where its output goes.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use super::state::State;
+use super::{Shell, blurred};
+use crate::analyser::Loaded;
+use crate::shell::syntax::{Descriptor, Direction, Redirect};
+use crate::{ANY, CommandId, Kind, Location, NAME, Noun, Operation, Origin, Reading, Request};
+use crate::{Text, Verb, Writing};
+
+/// What a file descriptor is connected to.
+#[derive(Clone)]
+pub enum Channel {
+    /// Whatever takes the output of the enclosing code.
+    Output,
+    /// The agent sees it.
+    Screen,
+    Nowhere,
+    File(Rc<Location>),
+    /// `host:port`, through `/dev/tcp` or `/dev/udp`.
+    Socket(Rc<Text>),
+    /// Data to read, and whether something may have read a part of it.
+    Input(Rc<(Text, Cell<bool>)>),
+}
+
+impl Channel {
+    pub fn input(text: Text) -> Self {
+        Self::Input(Rc::new((text, Cell::new(false))))
+    }
+}
+
+#[derive(Clone)]
+pub struct Descriptors(Vec<(u32, Channel)>);
+
+impl Descriptors {
+    pub fn new(stdin: Text) -> Self {
+        Self(vec![(0, Channel::input(stdin)), (1, Channel::Output), (2, Channel::Screen)])
+    }
+
+    fn get(&self, number: u32) -> Option<&Channel> {
+        self.0.iter().find(|(other, _)| *other == number).map(|(_, channel)| channel)
+    }
+
+    /// A descriptor that the call has not opened may lead anywhere.
+    fn copy(&self, number: u32) -> Channel {
+        self.get(number).cloned().unwrap_or(Channel::Screen)
+    }
+
+    pub fn set(&mut self, number: u32, channel: Channel) {
+        self.0.retain(|(other, _)| *other != number);
+        if self.0.len() < 64 {
+            self.0.push((number, channel));
+        }
+    }
+
+    /// Sends standard output to a new pipe.
+    pub fn capture(&mut self) {
+        let is_outer = |channel: &&mut Channel| matches!(channel, Channel::Output);
+        self.0.iter_mut().map(|(_, it)| it).filter(is_outer).for_each(|it| *it = Channel::Screen);
+        self.set(1, Channel::Output);
+    }
+
+    /// All that can be read from a descriptor.
+    pub fn lines(&self, number: u32) -> Text {
+        match self.get(number) {
+            Some(Channel::Input(input)) => input.0.clone(),
+            Some(Channel::Socket(host)) => Text::from_origin(Origin::Download(host.value.clone())),
+            Some(Channel::File(path)) => Text::from_origin(Origin::File(Location::clone(path))),
+            Some(Channel::Nowhere) => Text::default(),
+            _ => Text::unknown(),
+        }
+    }
+
+    /// What a program would find on its standard input.
+    pub fn input(&self) -> Text {
+        match self.get(0) {
+            Some(Channel::Input(input)) if input.1.get() && !input.0.value.is_empty() => {
+                input.0.with_value(ANY)
+            }
+            _ => self.lines(0),
+        }
+    }
+
+    /// Whether a part of the standard input may have been read.
+    pub fn is_input_spent(&self) -> bool {
+        matches!(self.get(0), Some(Channel::Input(input)) if input.1.get())
+    }
+
+    pub fn rewind(&self, is_spent: bool) {
+        if let Some(Channel::Input(input)) = self.get(0) {
+            input.1.set(is_spent);
+        }
+    }
+
+    pub fn spend_input(&self) {
+        self.rewind(true);
+    }
+}
+
+/// The redirects of a command that is being followed.
+#[derive(Default)]
+pub struct Opened {
+    /// The descriptors before, if there are any redirects.
+    outer: Option<Descriptors>,
+    /// The state before, if a file may fail to open, in which case the command does not run.
+    skipped: Option<State>,
+    inputs: Vec<Location>,
+    outputs: Vec<(Rc<Location>, Writing)>,
+    sockets: Vec<Rc<Text>>,
+    /// The standard output, if it is a file or socket opened here.
+    target: Option<Channel>,
+    /// How many of [`Shell::sinks`] belong to enclosing commands.
+    sinks: usize,
+}
+
+impl Shell<'_, '_> {
+    pub(super) fn open(&mut self, redirects: &[Redirect], sinks: usize) -> Box<Opened> {
+        let mut opened = Box::new(Opened { sinks, ..Opened::default() });
+        if redirects.is_empty() {
+            return opened;
+        }
+        opened.outer = Some(self.descriptors.clone());
+        redirects.iter().for_each(|redirect| self.redirect(redirect, &mut opened));
+        if !opened.inputs.is_empty() || !opened.outputs.is_empty() || !opened.sockets.is_empty() {
+            opened.skipped = Some(self.state.clone());
+        }
+        let is_new = match self.descriptors.get(1) {
+            Some(Channel::File(path)) => opened.outputs.iter().any(|it| Rc::ptr_eq(&it.0, path)),
+            Some(Channel::Socket(host)) => opened.sockets.iter().any(|it| Rc::ptr_eq(it, host)),
+            _ => false,
+        };
+        if is_new {
+            opened.target = Some(self.descriptors.copy(1));
+            self.descriptors.capture();
+        }
+        opened
+    }
+
+    fn redirect(&mut self, redirect: &Redirect, opened: &mut Opened) {
+        let word = redirect.target.get().map_or(&[][..], Vec::as_slice);
+        let targets = match redirect.direction {
+            Direction::Document => vec![self.document(word)],
+            Direction::Word => vec![self.assignable(word)],
+            // Bash refuses several words, but zsh opens them all.
+            _ => self.fields(word),
+        };
+        for target in targets {
+            self.connect(redirect, target, opened);
+        }
+    }
+
+    fn connect(&mut self, redirect: &Redirect, mut target: Text, opened: &mut Opened) {
+        use Direction::*;
+        let copied = target.value.trim_end_matches('-').parse().ok();
+        let is_file = copied.is_none() && target.value != "-" && !target.value.chars().eq([NAME]);
+        let channel = match redirect.direction {
+            Document => Channel::input(target),
+            Word => {
+                target.value.push('\n');
+                Channel::input(target)
+            }
+            Read => self.open_path(&target, None, opened),
+            Write | WriteBoth => self.open_path(&target, Some(Writing::Replace), opened),
+            Append | AppendBoth => self.open_path(&target, Some(Writing::Append), opened),
+            ReadWrite => self.open_path(&target, Some(Writing::Edit), opened),
+            CopyOutput if is_file => self.open_path(&target, Some(Writing::Replace), opened),
+            CopyInput | CopyOutput if target.value == "-" => Channel::Nowhere,
+            CopyInput | CopyOutput => {
+                copied.map_or(Channel::Screen, |it| self.descriptors.copy(it))
+            }
+        };
+        let number = match (&redirect.descriptor, redirect.direction) {
+            (Descriptor::Number(number), _) => *number,
+            (Descriptor::Named(name), _) => {
+                let number = (10..).find(|it| self.descriptors.get(*it).is_none()).unwrap_or(10);
+                self.set(name, vec![number.to_string().into()]);
+                number
+            }
+            (_, Read | ReadWrite | CopyInput | Document | Word) => 0,
+            (_, direction) => {
+                if matches!(direction, WriteBoth | AppendBoth)
+                    || (direction == CopyOutput && is_file)
+                {
+                    self.descriptors.set(2, channel.clone());
+                }
+                1
+            }
+        };
+        self.descriptors.set(number, channel);
+    }
+
+    /// Opens a path for reading, or for writing in the given way.
+    fn open_path(&mut self, target: &Text, how: Option<Writing>, opened: &mut Opened) -> Channel {
+        let path = self.analyser.locate(target, &self.current());
+        if let Some(address) = socket_address(&path.path) {
+            let host = Rc::new(target.with_value(address));
+            opened.sockets.push(host.clone());
+            return Channel::Socket(host);
+        }
+        if let Some(channel) = self.device(&path) {
+            return channel;
+        }
+        if matches!(how, None | Some(Writing::Edit)) {
+            opened.inputs.push(path.clone());
+        }
+        let Some(how) = how else { return Channel::input(self.contents(&path)) };
+        let path = Rc::new(path);
+        opened.outputs.push((path.clone(), how));
+        Channel::File(path)
+    }
+
+    fn device(&self, path: &Location) -> Option<Channel> {
+        if let Some(text) = self.analyser.piped(path) {
+            return Some(Channel::input(text.clone()));
+        }
+        Some(match path.path.strip_prefix("/dev/")? {
+            "null" => Channel::Nowhere,
+            "tty" => Channel::Screen,
+            "stdin" => self.descriptors.copy(0),
+            "stdout" => self.descriptors.copy(1),
+            "stderr" => self.descriptors.copy(2),
+            other => self.descriptors.copy(other.strip_prefix("fd/")?.parse().ok()?),
+        })
+    }
+
+    fn contents(&mut self, path: &Location) -> Text {
+        let mut text = match self.analyser.load(path, &self.context.site) {
+            Loaded::Text(text) if self.spend(text.value.len()) => text,
+            _ => Text::unknown(),
+        };
+        text.absorb(&self.analyser.origins_of(path));
+        text
+    }
+
+    pub(super) fn report_inputs(&mut self, opened: &Opened, id: CommandId) {
+        for path in opened.inputs.iter().cloned() {
+            self.analyser.emit(id, true, Kind::Read { path, how: Reading::Contents });
+        }
+        let target = opened.target.as_ref().or(self.descriptors.get(1));
+        if let (Some(Channel::Socket(host)), Some(Channel::Socket(_))) =
+            (self.descriptors.get(0), target)
+            && opened.outer.is_some()
+        {
+            let operation = Operation::new(Verb::Expose, Noun::Host).named(Text::clone(host));
+            self.analyser.emit(id, true, Kind::Operate(operation));
+        }
+    }
+
+    /// Sends a command's output on its way, and returns what is left for the enclosing code. The
+    /// redirects end here, unless they are those of a bare `exec`, which last.
+    #[expect(clippy::boxed_local, reason = "it keeps the frames of nested commands small")]
+    pub(super) fn close(
+        &mut self,
+        opened: Box<Opened>,
+        id: CommandId,
+        output: Text,
+        lasts: bool,
+    ) -> Text {
+        let target = opened.target.clone().unwrap_or_else(|| self.descriptors.copy(1));
+        let sunk = (self.sinks.len() > opened.sinks).then(|| self.all_data(&output));
+        for (path, how) in &opened.outputs {
+            let is_target = matches!(&target, Channel::File(it) if Rc::ptr_eq(it, path));
+            let text = if is_target && !lasts { output.clone() } else { Text::unknown() };
+            self.write_to(path, *how, text, id);
+        }
+        for host in &opened.sockets {
+            let is_target = matches!(&target, Channel::Socket(it) if Rc::ptr_eq(it, host));
+            self.send(host, if is_target { output.clone() } else { Text::default() }, id);
+        }
+        let mut rest = match opened.target {
+            Some(_) => Text::default(),
+            None => self.deliver(&target, output, id),
+        };
+        match opened.outer {
+            Some(outer) if !lasts => self.descriptors = outer,
+            _ => self.descriptors.set(1, target),
+        }
+        if let Some(skipped) = opened.skipped {
+            self.may_fail_in(skipped);
+        }
+        if let Some(input) = sunk {
+            self.drain_sinks(opened.sinks, input, &mut rest);
+        }
+        rest
+    }
+
+    /// Unknown text that may hold anything that the command read or printed.
+    fn all_data(&self, output: &Text) -> Text {
+        let mut data = output.with_value(ANY);
+        data.absorb(&self.descriptors.input().origins);
+        data
+    }
+
+    fn drain_sinks(&mut self, first: usize, input: Text, output: &mut Text) {
+        for list in self.sinks.split_off(first) {
+            let printed = self.subshell(|shell| {
+                shell.descriptors.set(0, Channel::input(input.clone()));
+                shell.list(&list)
+            });
+            self.append(output, &blurred(printed));
+        }
+    }
+
+    /// Sends output to a channel that was open already.
+    fn deliver(&mut self, channel: &Channel, output: Text, id: CommandId) -> Text {
+        match channel {
+            Channel::Output => return output,
+            Channel::Screen if !output.origins.is_empty() => {
+                self.emit(id, Kind::Print(output.origins))
+            }
+            _ if output.value.is_empty() => {}
+            Channel::File(path) => self.write_to(path, Writing::Append, output, id),
+            Channel::Socket(host) => self.send(host, output, id),
+            Channel::Screen | Channel::Nowhere | Channel::Input(_) => {}
+        }
+        Text::default()
+    }
+
+    fn write_to(&mut self, path: &Location, how: Writing, text: Text, id: CommandId) {
+        let kind = if path.path.starts_with("/dev/tty") || path.path.starts_with("/dev/pts/") {
+            let terminal = Operation::new(Verb::Drive, Noun::Terminal).named(path.path.as_str());
+            Kind::Operate(Operation { payload: vec![text], ..terminal })
+        } else {
+            Kind::Write { path: path.clone(), how, content: text.into() }
+        };
+        self.analyser.emit(id, true, kind);
+    }
+
+    fn send(&mut self, host: &Text, text: Text, id: CommandId) {
+        let changes = !text.value.trim().is_empty();
+        let body = changes.then_some(text).into_iter().collect();
+        let request = Request { changes, body, ..Request::fetch(host.clone()) };
+        self.analyser.emit(id, true, Kind::Network(request));
+    }
+}
+
+fn socket_address(path: &str) -> Option<String> {
+    let address = path.strip_prefix("/dev/tcp/").or_else(|| path.strip_prefix("/dev/udp/"))?;
+    Some(address.replacen('/', ":", 1))
+}

@@ -1,0 +1,137 @@
+//! Simple commands: finding out what a name stands for, and following that.
+
+use super::Shell;
+use super::state::Meaning;
+use super::variables::Saved;
+use crate::native::arguments::listed;
+use crate::run::Run;
+use crate::shell::printing;
+use crate::shell::syntax::{Assignment, Form, Redirect, Simple, plain};
+use crate::{CommandId, Text};
+
+/// The builtins whose prefix assignments last in `sh`.
+const SPECIAL: &str = ": . source eval exec export readonly set shift trap unset times";
+
+/// A command that has been listed and is now followed.
+#[derive(Clone, Copy)]
+pub struct Invocation<'w> {
+    pub id: CommandId,
+    /// The first command that was listed for the statement, substitutions included.
+    pub first: CommandId,
+    pub name: &'w str,
+    pub args: &'w [Text],
+}
+
+impl Shell<'_, '_> {
+    pub(super) fn simple(&mut self, simple: &Simple, redirects: &[Redirect]) -> Text {
+        let (first, sinks) = (self.analyser.analysis.commands.len(), self.sinks.len());
+        let words = self.words(&simple.words);
+        let opened = self.open(redirects, sinks);
+        let saved = self.assign_prefix(&simple.assignments, !words.is_empty());
+        let id = self.list_command(&words, simple, &opened);
+        let output = match words.split_first() {
+            Some((name, args)) => self.invoke(Invocation { id, first, name: &name.value, args }),
+            None => self.only_assign(first == id),
+        };
+        self.end_prefix(&saved, &words);
+        self.last = Some(id);
+        let lasts = matches!(words.as_slice(), [only] if only.value == "exec");
+        self.close(opened, id, output, lasts)
+    }
+
+    fn list_command(
+        &mut self,
+        words: &[Text],
+        simple: &Simple,
+        opened: &super::redirects::Opened,
+    ) -> CommandId {
+        let id = self.record(words.to_vec(), (!words.is_empty()).then(|| simple.written.clone()));
+        self.report_inputs(opened, id);
+        id
+    }
+
+    fn only_assign(&mut self, is_plain: bool) -> Text {
+        if is_plain {
+            self.cannot_fail();
+        }
+        Text::default()
+    }
+
+    pub(super) fn redirected_compound(&mut self, form: &Form, redirects: &[Redirect]) -> Text {
+        let opened = self.open(redirects, self.sinks.len());
+        let id = self.record(Vec::new(), None);
+        self.report_inputs(&opened, id);
+        let output = self.compound(form);
+        self.close(opened, id, output, false)
+    }
+
+    /// Makes the assignments. For a command they are exported, and what they shadow is returned.
+    fn assign_prefix(&mut self, assignments: &[Assignment], for_command: bool) -> Vec<Saved> {
+        let mut saved = Vec::new();
+        for assignment in assignments {
+            saved.extend(for_command.then(|| self.save(&assignment.name)));
+            self.assign(assignment);
+            if for_command {
+                self.export(&assignment.name);
+            }
+        }
+        saved
+    }
+
+    fn end_prefix(&mut self, saved: &[Saved], words: &[Text]) {
+        if saved.is_empty() {
+            return;
+        }
+        self.settle();
+        let may_last = words.first().is_some_and(|name| listed(SPECIAL, &name.value));
+        saved.iter().rev().for_each(|saved| self.restore(saved, !may_last));
+    }
+
+    fn invoke(&mut self, call: Invocation<'_>) -> Text {
+        let Some(meanings) = self.state.meanings.get(call.name).cloned() else {
+            return self.builtin_or_program(call);
+        };
+        self.either(meanings.len(), &mut |shell, index| match meanings.get(index) {
+            Some(Meaning::Function(function)) => shell.call(function, call),
+            Some(Meaning::Alias(text)) => shell.expand_alias(text, call),
+            Some(Meaning::Program) | None => shell.builtin_or_program(call),
+        })
+    }
+
+    pub(super) fn builtin_or_program(&mut self, call: Invocation<'_>) -> Text {
+        match Self::builtin(call.name) {
+            Some(builtin) => builtin(self, call),
+            None => self.program(call),
+        }
+    }
+
+    pub(super) fn program(&mut self, call: Invocation<'_>) -> Text {
+        let context = self.current();
+        // These are built in, so `PATH` has no say, and they leave their input alone.
+        if printing::is_builtin(call.name) {
+            let mut run = Run::new(self.analyser, call.id, context);
+            run.describe(call.name, call.args);
+            return run.output;
+        }
+        self.descriptors.spend_input();
+        self.analyser.execute(call.id, context)
+    }
+
+    /// `[[ ... ]]`.
+    pub(super) fn test(&mut self, test: &Simple) -> Text {
+        let words: Vec<_> = test.words.iter().map(|word| self.scalar(word)).collect();
+        for (index, word) in test.words.iter().enumerate() {
+            let around = match plain(word) {
+                Some("-eq" | "-ne" | "-lt" | "-le" | "-gt" | "-ge") => index.saturating_sub(1),
+                Some("-v") => index + 1,
+                _ => continue,
+            };
+            for operand in [around, index + 1].into_iter().filter_map(|at| words.get(at)) {
+                self.calculate(operand);
+            }
+        }
+        let id = self.record(words.clone(), Some(test.written.clone()));
+        let args = words.get(1..).unwrap_or_default();
+        self.program(Invocation { id, first: id, name: "[[", args })
+    }
+}

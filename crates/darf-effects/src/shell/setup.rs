@@ -1,0 +1,57 @@
+//! The well-known ways of setting a shell up for a tool. Their code changes variables and defines
+//! functions, and is as opaque as the tool itself.
+
+use crate::analyser::Loaded;
+use crate::native::arguments::listed;
+use crate::run::Run;
+use crate::{Command, Location};
+
+/// Tools, each with the first arguments that make it print set-up code.
+const PRINTERS: &str = "ssh-agent: dircolors: luarocks:path brew:shellenv opam:env,config \
+    pyenv:init,virtualenv-init rbenv:init nodenv:init goenv:init jenv:init plenv:init \
+    direnv:hook,export conda:shell.bash,shell.zsh,shell.posix mamba:shell micromamba:shell \
+    fnm:env mise:activate,env,hook-env rtx:activate,env minikube:docker-env docker-machine:env \
+    starship:init zoxide:init pixi:shell-hook devbox:shellenv poetry:env pdm:venv \
+    kubectl:completion helm:completion gh:completion path_helper:-s";
+
+/// The ends of the paths of set-up files that are installed outside a project.
+const FILES: &str = "/nvm.sh /conda.sh /mamba.sh /.cargo/env /cargo/env /sdkman-init.sh /asdf.sh \
+    /scripts/rvm /scripts/gvm /emsdk_env.sh /nix.sh /nix-daemon.sh /.ghcup/env /.local/bin/env \
+    /bin/activate /setup.bash /setvars.sh /esp-idf/export.sh /virtualenvwrapper.sh \
+    /.bashrc /.bash_profile /.zshrc /.zprofile /.zshenv /.profile /etc/profile";
+
+pub(super) fn is_printed_by(command: &Command) -> bool {
+    let first = command.words.get(1).map_or("", |word| &word.value);
+    let is_installed = command.words.first().is_some_and(|name| !name.value.starts_with('.'));
+    let mut entries = PRINTERS.split(' ').filter_map(|entry| entry.split_once(':'));
+    let entry = entries.find(|(tool, _)| command.program() == Some(tool));
+    is_installed
+        && entry.is_some_and(|(_, words)| match words {
+            "" => command.words.iter().skip(1).all(|word| word.value.starts_with('-')),
+            words => words.split(',').any(|word| word == first),
+        })
+}
+
+/// Whether `path` is a set-up file that the call has not written itself.
+pub(super) fn is_setup_file(run: &Run<'_, '_>, path: &Location) -> bool {
+    if run.analyser.written.exactly(&path.path).is_some() {
+        return false;
+    }
+    let in_project = path.exact().is_some_and(|it| it.starts_with(&run.analyser.scene.project));
+    if !in_project {
+        return FILES.split(' ').any(|end| path.path.ends_with(end));
+    }
+    (path.path.ends_with("/bin/activate") || path.path.ends_with("/Scripts/activate"))
+        && match run.load(path) {
+            Loaded::Text(text) if text.known().is_none() => text.origins.is_empty(),
+            Loaded::Text(text) => text.value.contains("_OLD_VIRTUAL_PATH"),
+            Loaded::Missing => true,
+            Loaded::Binary | Loaded::Unreadable(_) => false,
+        }
+}
+
+/// Whether a file's name says that it holds variables, which may be secrets, and not a program.
+pub(super) fn holds_settings(path: &Location) -> bool {
+    let mut words = path.name().split(['.', '-', '_']);
+    words.any(|word| listed("env envrc secret secrets credentials creds token tokens", word))
+}

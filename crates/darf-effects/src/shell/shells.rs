@@ -1,0 +1,106 @@
+//! `sh`, `bash` and the other shells, when they are run as programs.
+
+use super::{follow, scripts};
+use crate::native::arguments::listed;
+use crate::run::Run;
+use crate::{Kind, Text, Unknown, Via};
+
+const LIKE_BASH: &str = "sh bash zsh dash ksh mksh ash rbash yash posh ksh93";
+const UNLIKE_BASH: &str = "fish csh tcsh nu xonsh elvish";
+
+pub(super) fn is_shell(name: &str) -> bool {
+    listed(LIKE_BASH, name) || listed(UNLIKE_BASH, name)
+}
+
+/// A shell's command line.
+#[derive(Default)]
+struct Invocation<'w> {
+    /// The letters of the options that are switched on.
+    letters: String,
+    /// It only prints its version or its usage.
+    informs: bool,
+    /// The files that it is told to read first.
+    start_files: Vec<&'w Text>,
+    operands: &'w [Text],
+}
+
+fn parse(mut args: &[Text]) -> Invocation<'_> {
+    let mut parsed = Invocation::default();
+    while let Some(word) = args.first().filter(|word| word.value.starts_with(['-', '+'])) {
+        args.split_off_first();
+        match word.value.as_str() {
+            "-" | "--" => break,
+            "--version" | "--help" => parsed.informs = true,
+            "--rcfile" | "--init-file" => parsed.start_files.extend(args.split_off_first()),
+            "--command" => parsed.letters.push('c'),
+            long if long.starts_with("--") && word.known().is_some() => {}
+            short => {
+                parsed.letters.push_str(short);
+                for _ in short.matches(['o', 'O']) {
+                    let option = args.split_off_first().map_or("", |option| &option.value);
+                    parsed.letters.extend((option == "keyword").then_some('k'));
+                }
+            }
+        }
+    }
+    Invocation { operands: args, ..parsed }
+}
+
+pub(super) fn describe(run: &mut Run<'_, '_>, name: &str, args: &[Text]) {
+    let parsed = parse(args);
+    let has = |letter| parsed.letters.contains(letter);
+    if parsed.informs {
+        return;
+    }
+    if has('k') || has(crate::ANY) {
+        run.unknown(Unknown::Commands(format!(
+            "an option changes how `{name}` reads its commands"
+        )));
+    }
+    if has('n') && !has('+') && !has('i') {
+        let file = parsed.operands.first().filter(|_| !has('c'));
+        return file.into_iter().for_each(|file| _ = run.consume(file, crate::Reading::Contents));
+    }
+    read_start_files(run, &parsed.start_files);
+    match parsed.operands.split_first() {
+        Some((code, [])) if has('c') => run_code(run, name, code, &[name.into()]),
+        Some((code, parameters)) if has('c') => run_code(run, name, code, parameters),
+        // `xargs sh -c` and the like supply the code.
+        None if has('c') => {}
+        Some((file, args)) if !has('s') => {
+            doubt_dialect(run, name, &Text::unknown());
+            scripts::run_in_shell(run, file, args);
+        }
+        _ => {
+            let code = run.context.stdin.clone();
+            run.context.stdin = super::interpreter::blurred(code.clone());
+            run_code(run, name, &code, &[&[name.into()], parsed.operands].concat());
+        }
+    }
+}
+
+fn read_start_files(run: &mut Run<'_, '_>, given: &[&Text]) {
+    let named = run.context.variables.extract_if(.., |(name, _)| name == "BASH_ENV");
+    let named: Vec<_> = named.map(|(_, file)| file).filter(|it| !it.value.is_empty()).collect();
+    for file in given.iter().copied().chain(&named) {
+        // The shell expands the name before it uses it.
+        let file = if file.value.contains(['$', '`']) { &Text::unknown() } else { file };
+        scripts::run_in_shell(run, file, &[]);
+    }
+}
+
+fn run_code(run: &mut Run<'_, '_>, name: &str, code: &Text, parameters: &[Text]) {
+    run.emit(Kind::Evaluate { origins: code.origins.clone() });
+    doubt_dialect(run, name, code);
+    let context = run.child(Via::Wrapped);
+    run.output = follow(run.analyser, code, parameters, context);
+}
+
+/// Another shell's code is read as bash, which is right only for a plain command.
+pub(super) fn doubt_dialect(run: &mut Run<'_, '_>, name: &str, code: &Text) {
+    let is_plain = code.value.chars().all(|c| c.is_ascii_alphanumeric() || " -_./=:".contains(c));
+    let first = code.value.split_whitespace().next().unwrap_or_default();
+    if listed(UNLIKE_BASH, name) && (!is_plain || listed("and or not begin repeat", first)) {
+        run.unknown(Unknown::Commands(format!("darf does not read the language of `{name}`")));
+    }
+}

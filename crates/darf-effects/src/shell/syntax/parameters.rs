@@ -1,0 +1,157 @@
+//! What follows a `$`.
+
+use std::rc::Rc;
+
+use super::cursor::{Parsed, Parser, refuse};
+use super::tree::*;
+use super::words::{Mode, push_plain};
+
+fn is_special(byte: u8) -> bool {
+    b"@*#?-$!".contains(&byte)
+}
+
+/// Bash takes `$((...))` for arithmetic only if its brackets balance without regard to nesting.
+fn brackets_balance(source: &str) -> bool {
+    let mut bytes = source.bytes();
+    let mut open = 0_usize;
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'(' => open += 1,
+            b')' if open == 0 => return false,
+            b')' => open -= 1,
+            b'\\' => drop(bytes.next()),
+            b'\'' | b'"' => drop(bytes.find(|other| *other == byte)),
+            _ => {}
+        }
+    }
+    open == 0
+}
+
+impl Parser<'_> {
+    pub fn dollar(&mut self, mode: Mode, word: &mut Word) -> Parsed<()> {
+        self.raw_next();
+        let quotes_count = !matches!(mode, Mode::Double | Mode::Document);
+        let part = match self.peek() {
+            Some(b'(') => match self.arithmetic(brackets_balance)? {
+                Some(expression) => Part::Arithmetic(Rc::new(expression)),
+                None => Part::Output(self.substitution()?),
+            },
+            Some(b'[') if self.eat("[") => {
+                Part::Arithmetic(Rc::new(self.enclosed(Mode::Subscript, "]")?))
+            }
+            Some(b'{') if self.eat("{") => self.nested(|parser| parser.braced(mode.is_quoted()))?,
+            Some(b'\'') if quotes_count => return self.escaped_quotes(mode, word),
+            Some(b'"') if quotes_count => return self.double_quotes(word),
+            _ => {
+                self.bare(word);
+                return Ok(());
+            }
+        };
+        word.push(part);
+        Ok(())
+    }
+
+    fn bare(&mut self, word: &mut Word) {
+        let name = match self.peek() {
+            Some(byte) if byte.is_ascii_digit() || is_special(byte) => {
+                self.raw_next().map(String::from).unwrap_or_default()
+            }
+            _ => self.name(),
+        };
+        if name.is_empty() {
+            push_plain(word, '$');
+        } else {
+            word.push(Part::Parameter(Rc::new(Parameter::new(name, Operator::Bare))));
+        }
+    }
+
+    /// Parses the rest of `${...}`.
+    fn braced(&mut self, quoted: bool) -> Parsed<Part> {
+        let length = self.eat_sigil("#");
+        let indirect = !length && self.eat_sigil("!");
+        let name = self.parameter_name()?;
+        let index = if self.eat("[") { Some(self.subscript()?) } else { None };
+        let operator = match self.peek() {
+            _ if name.is_empty() => Operator::Other(self.operand(quoted, b'}')?),
+            Some(b'}') if length => Operator::Length,
+            _ if length => Operator::Other(self.operand(quoted, b'}')?),
+            _ => self.operator(quoted)?,
+        };
+        self.expect("}")?;
+        Ok(Part::Parameter(Rc::new(Parameter { name, index, indirect, operator })))
+    }
+
+    /// Takes `#` or `!`, unless it is itself the parameter.
+    fn eat_sigil(&mut self, sigil: &str) -> bool {
+        self.ahead(|parser| {
+            parser.eat(sigil) && parser.peek().is_some_and(|byte| !b"}:-=+?%/".contains(&byte))
+        }) && self.eat(sigil)
+    }
+
+    fn parameter_name(&mut self) -> Parsed<String> {
+        match self.peek() {
+            Some(b'(' | b'|' | b' ' | b'\t' | b'\n' | b'~' | b'=' | b'^') => {
+                refuse("a form of `${` that may run code in zsh or a newer bash is not followed")
+            }
+            Some(b'0'..=b'9') => Ok(self.take_while(|byte| byte.is_ascii_digit())),
+            Some(b'$') if self.sees("$(") || self.sees("${") => Ok(String::new()),
+            Some(byte) if is_special(byte) => Ok(self.raw_next().into_iter().collect()),
+            _ => Ok(self.name()),
+        }
+    }
+
+    fn subscript(&mut self) -> Parsed<Word> {
+        let index = self.enclosed(Mode::Subscript, "]")?;
+        if index.iter().any(|part| matches!(part, Part::Plain(text) if text.contains('}'))) {
+            return refuse("a subscript holds a closing brace");
+        }
+        Ok(index)
+    }
+
+    fn operand(&mut self, quoted: bool, stop: u8) -> Parsed<Word> {
+        self.parts(Mode::Operand { quoted, stop })
+    }
+
+    fn operator(&mut self, quoted: bool) -> Parsed<Operator> {
+        let colon = self.eat(":");
+        match self.peek() {
+            Some(sign @ (b'-' | b'=' | b'?' | b'+')) => {
+                self.raw_next();
+                self.operand(quoted, b'}').map(|word| Operator::IfUnset { sign, colon, word })
+            }
+            _ if colon => self.slice(),
+            Some(b'}') => Ok(Operator::Value),
+            Some(b'#') => self.trim("#"),
+            Some(b'%') => self.trim("%"),
+            Some(b'/') => self.replace(),
+            _ if self.sees("^^}") && self.eat("^^") => Ok(Operator::Case { upper: true }),
+            _ if self.sees(",,}") && self.eat(",,") => Ok(Operator::Case { upper: false }),
+            _ if self.eat("@P") => Ok(Operator::Prompt),
+            _ => self.operand(quoted, b'}').map(Operator::Other),
+        }
+    }
+
+    fn slice(&mut self) -> Parsed<Operator> {
+        let offset = self.operand(true, b':')?;
+        let length = if self.eat(":") { Some(self.operand(true, b'}')?) } else { None };
+        Ok(Operator::Slice(offset, length))
+    }
+
+    fn trim(&mut self, sign: &str) -> Parsed<Operator> {
+        self.eat(sign);
+        let longest = self.eat(sign);
+        Ok(Operator::Trim { suffix: sign == "%", longest, pattern: self.operand(false, b'}')? })
+    }
+
+    fn replace(&mut self) -> Parsed<Operator> {
+        self.eat("/");
+        let all = self.eat("/");
+        // An anchor is not followed, and neither is a pattern that starts with a slash.
+        if matches!(self.peek(), Some(b'#' | b'%' | b'/')) {
+            return self.operand(false, b'}').map(Operator::Other);
+        }
+        let pattern = self.operand(false, b'/')?;
+        self.eat("/");
+        Ok(Operator::Replace { all, pattern, with: self.operand(false, b'}')? })
+    }
+}
