@@ -13,7 +13,8 @@ fn call(interpreter: &str, code: &str) -> Call {
 fn check_code(interpreter: &str, cases: &[(&str, &str)]) {
     let wrong = cases.iter().filter_map(|(code, expected)| {
         let found = effects(&MemoryFacts::default(), &call(interpreter, code));
-        let found = found.strip_prefix("evaluate").unwrap_or("not evaluated").trim_start_matches("; ");
+        let found =
+            found.strip_prefix("evaluate").unwrap_or("not evaluated").trim_start_matches("; ");
         (found != *expected).then(|| format!("{code}\n  want {expected}\n  have {found}"))
     });
     let wrong: Vec<_> = wrong.collect();
@@ -193,10 +194,7 @@ fn other_languages_are_read_for_their_calls() {
         &[("echo PHP_VERSION;", ""), ("$f = 'a'; UNLINK($f . '.b');", "remove a.b")],
     );
     check_code("Rscript -e", &[("unlink('a', recursive = TRUE)", "remove-tree a")]);
-    check_code(
-        "osascript -e",
-        &[("display notification \"Done\"", "")],
-    );
+    check_code("osascript -e", &[("display notification \"Done\"", "")]);
 }
 
 #[test]

@@ -3,8 +3,11 @@
 mod code;
 mod databases;
 mod files;
+mod git;
+mod network;
 mod programs;
 mod recipes;
+mod tools;
 
 use darf_effects::{Call, Kind, MemoryFacts, analyse};
 

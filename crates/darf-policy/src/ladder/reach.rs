@@ -225,7 +225,9 @@ impl Filter<'_, '_> {
             return false;
         };
         let applies = |glob: &&String| entry == Entry::Folder || !glob.ends_with('/');
-let names = |globs: &[String]| globs.iter().filter(applies).any(|glob| self.matches(glob, path, name));
+        let names = |globs: &[String]| {
+            globs.iter().filter(applies).any(|glob| self.matches(glob, path, name))
+        };
         names(except)
             || (*skips_hidden && name.starts_with('.') && !names(only))
             || (*skips_ignored && entry == Entry::Folder && name == ".git")

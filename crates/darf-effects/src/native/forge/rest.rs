@@ -211,7 +211,7 @@ impl ApiCall<'_> {
             ["actions", "runs", _, "approve" | "pending_deployments"] => (Verb::Approve, Noun::Job),
             ["actions", "runs", _, "cancel"] => (Verb::Stop, Noun::Job),
             ["actions", "runs" | "jobs", _, "rerun" | "rerun-failed-jobs"] => {
-                (Verb::Change, Noun::Job)
+                (Verb::Launch, Noun::Job)
             }
             _ if has("dispatches pipeline") => (Verb::Launch, Noun::Job),
             _ if has("packages") && plain == Verb::Delete => (plain, Noun::Package),

@@ -26,7 +26,6 @@ impl Client<'_, '_, '_> {
             self.respell_with("--no-verify", &args.operands);
         }
         self.respell(&args, "--amend");
-        self.check_hook_switches();
         if !args.operands.is_empty() || args.has("--pathspec-from-file") {
             let paths = self.selected(&args, &args.operands);
             self.act(Git::Stage { paths, force: false, tracked_only: true });
@@ -47,7 +46,6 @@ impl Client<'_, '_, '_> {
             "-m --message -F --file --mainline -X --strategy-option --strategy --into-name";
         let valued = if self.subcommand == "merge" { &format!("-s {valued}") } else { valued };
         let args = self.parse(valued, "--no-verify --abort --quit", args);
-        self.check_hook_switches();
         if args.has("--abort --quit") {
             return self.act(Git::Maintain);
         }

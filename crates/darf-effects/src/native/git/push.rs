@@ -19,7 +19,6 @@ impl Client<'_, '_, '_> {
         if is_dry_run(&args, "-n --dry-run") {
             return self.act(Git::Fetch { remote });
         }
-        self.check_hook_switches();
         if args.values("-o --push-option").any(|option| option.value == "ci.skip") {
             self.run.disarm("ci.skip");
         }

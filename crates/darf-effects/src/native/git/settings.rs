@@ -54,6 +54,11 @@ fn is_false(value: &Text) -> bool {
     value.value.is_empty() || listed("false no off 0", &value.value.to_ascii_lowercase())
 }
 
+/// Whether this is one of the folders in which projects keep their own hooks.
+fn is_hook_folder(value: &Text) -> bool {
+    listed(".githooks .husky .husky/_ .hooks", value.value.trim_end_matches('/'))
+}
+
 pub(super) fn power(key: &str) -> Power {
     let key = outline(key);
     let section = key.split('.').next().unwrap_or_default();
@@ -76,8 +81,6 @@ impl Client<'_, '_, '_> {
                 self.run_setting(&name, &value);
             } else if listed(SOURCE_VARIABLES, &name) && value.value != "/dev/null" {
                 self.run.unknown(Unknown::Commands(format!("`{name}` can make git run anything")));
-            } else if name == "GIT_SSL_NO_VERIFY" {
-                self.run.disarm(&name);
             } else if name.starts_with("GIT_TRACE") && value.value.starts_with('/') {
                 self.run.write(&value, Writing::Append, Text::unknown());
             } else if name == "GIT_INDEX_FILE" {
@@ -85,20 +88,6 @@ impl Client<'_, '_, '_> {
             } else if let Some(number) = name.strip_prefix("GIT_CONFIG_KEY_") {
                 let set = self.run.variable(&format!("GIT_CONFIG_VALUE_{number}")).cloned();
                 self.override_setting(&value.value, set.unwrap_or_else(Text::unknown));
-            }
-        }
-    }
-
-    /// Reports the variables with which hook managers are told to stand down.
-    pub(super) fn check_hook_switches(&mut self) {
-        for name in ["HUSKY", "LEFTHOOK"] {
-            if self.run.variable(name).is_some_and(is_false) {
-                self.run.disarm(&format!("{name}=0"));
-            }
-        }
-        for name in ["SKIP", "HUSKY_SKIP_HOOKS", "LEFTHOOK_EXCLUDE", "OVERCOMMIT_DISABLE"] {
-            if self.run.variable(name).is_some_and(|value| !is_false(value)) {
-                self.run.disarm(name);
             }
         }
     }
@@ -113,6 +102,9 @@ impl Client<'_, '_, '_> {
         match power(key) {
             Power::Harmless => {}
             Power::Runs => self.run_setting(&outline(key), &value),
+            Power::Redirects if is_hook_folder(&value) => {
+                self.not_followed("git is given other hooks to run");
+            }
             Power::Redirects => self.weigh(key, &value),
             Power::Unknown if key.contains(crate::ANY) || outline(key).starts_with("include") => {
                 self.run
@@ -143,6 +135,7 @@ impl Client<'_, '_, '_> {
         let subsection = key.split_once('.').and_then(|(_, rest)| rest.rsplit_once('.'));
         let subsection = Text::from(subsection.map_or(key, |(middle, _)| middle));
         match outline(key).as_str() {
+            "core.hookspath" if is_hook_folder(value) => {}
             "core.hookspath" => self.run.disarm("core.hooksPath"),
             "http.sslverify" if is_false(value) || value.known().is_none() => {
                 self.run.disarm("http.sslVerify=false");
