@@ -43,7 +43,7 @@ fn find_acts_on_the_paths_that_pass_its_tests() {
             ("find . -name .env -exec cat {} +", "list .; read .env; read */.env"),
             ("find . -name cache -exec rm -r {} \\;", "list .; remove-tree */cache"),
             ("find . -maxdepth 1 -name 'a*' -delete", "list .; remove a*"),
-            ("find . \\( -name '*.o' -o -name '*.a' \\) -delete", "list .; remove *.o; remove *.a"),
+            ("find . \\( -name '*.o' -o -name '*.a' \\) -delete", "list .; remove *.a; remove *.o"),
             ("find . -name '*.o' -o -delete", "list .; remove-tree ."),
             ("find src ! -name '*.py' -delete", "list src; remove src/*"),
             ("find . -name -delete", "list ."),

@@ -38,8 +38,8 @@ examples = { "acme status" = "inspect app" }
 "cp" = { does = "upload storage", operands = "source... destination" }
 "exec" = { does = "enter app", operands = "name remote-command..." }
 "x" = { operands = "tool..." }
-"run" = { operands = "task" }
-"test" = { operands = "own-task" }
+"run" = { does = "run", operands = "task" }
+"test" = { does = "run", operands = "own-task" }
 "#;
 
 fn with_descriptions(text: &str) -> MemoryFacts {
