@@ -20,15 +20,15 @@ mod ledger;
 mod lost_work;
 mod machine;
 mod messages;
-mod names;
+pub(crate) mod names;
 mod network;
 mod operations;
 mod oversight;
-mod places;
+pub(crate) mod places;
 mod recalled;
 mod recording;
 mod running;
-mod words;
+pub(crate) mod words;
 
 use std::path::PathBuf;
 

@@ -54,7 +54,7 @@ pub(super) fn lower(path: &Path) -> String {
 }
 
 /// The last part of a path, in lower case.
-pub(super) fn file_name(path: &Path) -> String {
+pub(crate) fn file_name(path: &Path) -> String {
     path.file_name().map(|name| lower(Path::new(name))).unwrap_or_default()
 }
 
@@ -79,18 +79,18 @@ pub(super) fn is_output_folder(relative: &Path) -> bool {
 }
 
 /// Whether a tool makes this again, given that git ignores it.
-pub(super) fn is_build_output(relative: &Path) -> bool {
+pub(crate) fn is_build_output(relative: &Path) -> bool {
     is_by_product(relative) || has_part(BUILD_OUTPUT, relative)
 }
 
 /// Whether this is a `.env` file that holds real values.
-pub(super) fn is_env_file(path: &Path) -> bool {
+pub(crate) fn is_env_file(path: &Path) -> bool {
     let name = file_name(path);
     listed(".env .env.* .env-* *.env .dev.vars", &name) && !is_template(&name)
 }
 
 /// Whether this is a key, or another file that exists to hold credentials.
-pub(super) fn is_secret_file(path: &Path) -> bool {
+pub(crate) fn is_secret_file(path: &Path) -> bool {
     let name = file_name(path);
     listed(SECRET_FILES, &name) && !is_template(&name)
 }
@@ -100,7 +100,7 @@ fn is_template(name: &str) -> bool {
 }
 
 /// Whether this holds records, as an export or a dump does.
-pub(super) fn is_data_file(path: &Path) -> bool {
+pub(crate) fn is_data_file(path: &Path) -> bool {
     let endings = "*.csv *.tsv *.sql *.dump *.sqlite *.sqlite3 *.db *.parquet *.xlsx *.jsonl *.har";
     listed(endings, file_name(path).trim_end_matches(".gz"))
 }
@@ -137,18 +137,18 @@ pub(super) fn is_host_credential(path: &Path) -> bool {
 }
 
 /// Whether this is prose, whose words nothing runs.
-pub(super) fn is_document(path: &Path) -> bool {
+pub(crate) fn is_document(path: &Path) -> bool {
     let name = file_name(path);
     listed("*.md *.mdx *.rst *.adoc *.txt *.html", &name) && !name.starts_with("requirements")
 }
 
 /// Whether this is a test or a test's data.
-pub(super) fn is_test(relative: &Path) -> bool {
+pub(crate) fn is_test(relative: &Path) -> bool {
     mentions("test tests spec specs e2e testdata fixtures conftest", &relative.to_string_lossy())
 }
 
 /// Whether this says which checks run on a change, or who must review it.
-pub(super) fn is_ci_file(relative: &Path) -> bool {
+pub(crate) fn is_ci_file(relative: &Path) -> bool {
     let folders = ".github/workflows .circleci .buildkite .gitlab/ci .woodpecker";
     let files = ".gitlab-ci.yml jenkinsfile azure-pipelines.yml bitbucket-pipelines.yml .travis.yml \
         .drone.yml codeowners dependabot.yml .pre-commit-config.yaml lefthook.yml .lefthook.yml";

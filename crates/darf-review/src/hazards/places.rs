@@ -29,7 +29,7 @@ pub(super) enum Standing {
 }
 
 /// Whether a name says that it is production.
-pub(super) fn is_production(name: &str) -> bool {
+pub(crate) fn is_production(name: &str) -> bool {
     let mut previous = String::new();
     words(name).any(|word| {
         let is = listed("prod production prd proddb", &word) && !listed("non pre not", &previous);
@@ -38,7 +38,7 @@ pub(super) fn is_production(name: &str) -> bool {
     })
 }
 
-pub(super) fn is_loopback(host: &str) -> bool {
+pub(crate) fn is_loopback(host: &str) -> bool {
     match host.parse::<IpAddr>() {
         Ok(address) => address.is_loopback() || address.is_unspecified(),
         Err(_) => listed("localhost *.localhost *.test host.docker.internal", host),

@@ -1,7 +1,7 @@
 //! Questions about word lists, which are written as one string with spaces between the entries.
 
 /// Whether `word` is an entry of `list`. An entry may begin or end with `*`.
-pub(super) fn listed(list: &str, word: &str) -> bool {
+pub(crate) fn listed(list: &str, word: &str) -> bool {
     list.split(' ').any(|entry| match (entry.strip_prefix('*'), entry.strip_suffix('*')) {
         (Some(_), Some(_)) => word.contains(entry.trim_matches('*')),
         (Some(ending), None) => word.ends_with(ending),
@@ -11,7 +11,7 @@ pub(super) fn listed(list: &str, word: &str) -> bool {
 }
 
 /// The words of a name or a sentence in lower case, split at camel humps and before numbers too.
-pub(super) fn words(text: &str) -> impl Iterator<Item = String> {
+pub(crate) fn words(text: &str) -> impl Iterator<Item = String> {
     let mut chars = text.chars().peekable();
     std::iter::from_fn(move || {
         let mut last = chars.find(|c| c.is_alphanumeric())?;
@@ -29,7 +29,7 @@ pub(super) fn words(text: &str) -> impl Iterator<Item = String> {
 }
 
 /// Whether one of the words of `text` is in `list`.
-pub(super) fn mentions(list: &str, text: &str) -> bool {
+pub(crate) fn mentions(list: &str, text: &str) -> bool {
     words(text).any(|word| listed(list, &word))
 }
 
