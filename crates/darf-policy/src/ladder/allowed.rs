@@ -25,7 +25,7 @@ const FILE_UTILITIES: &str = "cd ls find mkdir touch rm rmdir mv cp tee cat head
     md5sum sha1sum sha256sum";
 
 /// A wildcard rule for one of these would cover any command at all.
-const NEVER_BY_PREFIX: &str = "watch setsid ionice flock";
+const NEVER_BY_PREFIX: &str = "watch setsid ionice flock eval";
 
 /// The makers' own manuals of common languages and tools, which `WebFetch` may read unasked.
 const MANUALS: &str = "doc.rust-lang.org docs.python.org developer.mozilla.org go.dev pkg.go.dev \
@@ -121,9 +121,9 @@ impl<'a> Judge<'_, 'a> {
                 let (redirects, own): (Vec<_>, Vec<_>) =
                     node.effects.iter().copied().partition(|effect| effect.redirect);
                 why = self.objection(command, &own);
-                // A wrapper that the mode lets pass still needs its rule for what it runs.
+                // What the mode lets pass still needs its rule for what it runs, and for review.
                 if standing == Standing::Open
-                    && (why.is_some() || node.has_children)
+                    && (why.is_some() || node.has_children || self.ladder.mode == Mode::Auto)
                     && let Some((rule, pattern)) = self.covering_rule(command, &node, &own)
                 {
                     self.used.set(self.used.get().or(Some((id, rule))));
@@ -180,15 +180,15 @@ impl<'a> Judge<'_, 'a> {
     /// Whether a rule with a wildcard can have been meant for what this command does.
     fn suits_wildcard(&self, command: &Command, node: &Node<'_>, own: &[&Effect]) -> bool {
         let program = command.program().unwrap_or_default();
-        let mut touches = own.iter().flat_map(|effect| touch::of(effect));
+        let touches = || own.iter().flat_map(|effect| touch::of(effect));
+        let stays_inside = || touches().all(|touch| self.is_reachable(&touch, true));
         let runs_more =
             node.has_children || own.iter().any(|effect| matches!(effect.kind, Kind::Unknown(_)));
         match program {
-            "find" if runs_more || touches.clone().any(|touch| touch.changes()) => false,
-            "sed" if runs_more => false,
-            _ if listed(FILE_UTILITIES, program) => {
-                touches.all(|touch| self.is_reachable(&touch, true))
-            }
+            "find" if runs_more || touches().any(|touch| touch.changes()) => false,
+            "awk" if runs_more => false,
+            "git" if command.words.iter().any(|word| word.value == "--no-index") => stays_inside(),
+            _ if listed(FILE_UTILITIES, program) => stays_inside(),
             _ => !listed(NEVER_BY_PREFIX, program),
         }
     }
@@ -220,7 +220,7 @@ impl<'a> Judge<'_, 'a> {
                     && operation.places.is_empty()
                     && matches!(
                         operation.noun,
-                        Noun::Process | Noun::System | Noun::Tool | Noun::Darf
+                        Noun::Process | Noun::System | Noun::Container | Noun::Tool | Noun::Darf
                     ) =>
             {
                 return None;

@@ -1,5 +1,6 @@
 //! Step 7: which allow rule covers a call, a command or a path. None is ever widened.
 
+use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::path::Path;
 
@@ -71,7 +72,8 @@ impl<'l, 'a> AllowRules<'l, 'a> {
             if whole_call == Some(pattern) && !pattern.contains('*') {
                 return true;
             }
-            let (assignments, pattern) = split_assignments(pattern);
+            let spaced = single_spaced(pattern);
+            let (assignments, pattern) = split_assignments(&spaced);
             let mut texts = [expanded.as_str()].into_iter().chain(command.written.as_deref());
             texts.any(|text| wildcard::matches_command(pattern, text))
                 && ((assignments.is_empty() && !needs_spelling)
@@ -105,6 +107,15 @@ impl<'l, 'a> AllowRules<'l, 'a> {
     pub fn for_host(&self, host: &str) -> Option<&'a Rule> {
         let covers = |_: &Rule, form| matches!(form, Form::Domain(pattern) if domain::matches(pattern, host));
         self.matching(covers).next().map(|(rule, _)| rule)
+    }
+}
+
+/// In a pattern with a wildcard, the reference takes a run of spaces for one.
+fn single_spaced(pattern: &str) -> Cow<'_, str> {
+    if pattern.ends_with(" *") && pattern.contains("  ") && !pattern.contains(['"', '\'']) {
+        pattern.split_ascii_whitespace().collect::<Vec<_>>().join(" ").into()
+    } else {
+        pattern.into()
     }
 }
 

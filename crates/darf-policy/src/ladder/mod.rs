@@ -3,6 +3,7 @@
 mod allowed;
 mod allowing_rules;
 mod critical;
+mod filter;
 mod places;
 mod plan;
 mod protected;
@@ -126,7 +127,7 @@ impl<'a> Ladder<'a> {
     fn new(case: Case<'a>) -> Self {
         let mode = case.policy.effective_mode(case.situation.mode);
         let touches = touch::all(case.analysis);
-        Self { case, mode, places: Places::new(case), touches }
+        Self { case, mode, places: Places::new(case, &touches), touches }
     }
 
     /// Whether review takes the place of the mode's prompt.

@@ -4,31 +4,28 @@ use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use darf_effects::{Kind, Location, Writing};
+use darf_effects::Location;
 
-use super::{Case, touch};
+use super::Case;
+use super::touch::{Act, Touch};
 
 /// The most links made by the call itself that are followed for one path.
 const NEW_LINKS: usize = 64;
 
+/// Links with their targets.
+type Links<'a> = BTreeMap<&'a Path, &'a Location>;
+
 pub(super) struct Places<'a> {
     case: Case<'a>,
-    /// The links that the call makes, with their targets.
-    new_links: Vec<(&'a Path, &'a Location)>,
+    new_links: Links<'a>,
     /// Where the working directories and the home folder lead, with their names in the scene.
     real_folders: OnceCell<Vec<(PathBuf, &'a Path)>>,
     known: RefCell<BTreeMap<PathBuf, Option<Vec<PathBuf>>>>,
 }
 
 impl<'a> Places<'a> {
-    pub fn new(case: Case<'a>) -> Self {
-        let new_links = case.analysis.effects.iter().filter_map(|effect| match &effect.kind {
-            Kind::Write { path, how: Writing::Link, content } => {
-                path.exact().zip(touch::link_target(&content.added.origins))
-            }
-            _ => None,
-        });
-        let new_links = new_links.collect();
+    pub fn new(case: Case<'a>, touches: &[Touch<'a>]) -> Self {
+        let new_links = new_links(touches);
         Self { case, new_links, real_folders: OnceCell::new(), known: RefCell::default() }
     }
 
@@ -65,9 +62,8 @@ impl<'a> Places<'a> {
     fn through_new_links(&self, path: &Path) -> Option<PathBuf> {
         let mut path = path.to_path_buf();
         for _ in 0..NEW_LINKS {
-            let mut links = self.new_links.iter().rev();
-            let through =
-                links.find_map(|(link, target)| Some((target, path.strip_prefix(link).ok()?)));
+            let through = link_above(&self.new_links, &path)
+                .and_then(|(link, target)| Some((target, path.strip_prefix(link).ok()?)));
             let Some((target, rest)) = through else { return Some(path) };
             path = target.exact()?.components().chain(rest.components()).collect();
         }
@@ -94,4 +90,23 @@ impl<'a> Places<'a> {
         });
         renamed.unwrap_or(real)
     }
+}
+
+/// The links that the call makes and then goes through.
+fn new_links<'a>(touches: &[Touch<'a>]) -> Links<'a> {
+    let mut made = Links::new();
+    let mut is_used = false;
+    for touch in touches {
+        is_used |= touch.path.within().is_some_and(|path| link_above(&made, path).is_some());
+        if let (Act::Link(target), Some(link)) = (touch.act, touch.path.exact()) {
+            made.insert(link, target);
+        }
+    }
+    if is_used { made } else { Links::new() }
+}
+
+fn link_above<'a>(links: &Links<'a>, path: &Path) -> Option<(&'a Path, &'a Location)> {
+    path.ancestors()
+        .find_map(|above| links.get_key_value(above))
+        .map(|(link, target)| (*link, *target))
 }

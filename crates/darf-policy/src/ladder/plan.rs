@@ -1,10 +1,14 @@
 //! What plan mode holds back until the plan is approved, whatever the allow rules say.
 
+use std::path::Path;
+
 use darf_effects::{Activity, Effect, Git, Kind, Location};
 
 use super::Ladder;
 use super::touch::Touch;
 use crate::{Decision, Mode, Step};
+
+const SCRATCH_FOLDERS: &str = "/tmp /var/tmp /var/folders /private/tmp /private/var/folders";
 
 impl Ladder<'_> {
     pub(super) fn plan_hold(&self) -> Option<Decision> {
@@ -32,12 +36,15 @@ impl Ladder<'_> {
             && self.places.always(location, |path| path.parent() == Some(&plans))
     }
 
-    /// A command may still write scratch files elsewhere, as far as rules or review let it.
+    /// A command may still write scratch files, as far as rules or review let it.
     fn is_held(&self, touch: &Touch<'_>) -> bool {
+        let is_scratch = |path: &Path| {
+            !self.places.is_inside(path)
+                && SCRATCH_FOLDERS.split(' ').any(|folder| path.starts_with(folder))
+        };
         touch.changes()
             && !self.is_plan_file(touch.path)
-            && !(self.is_shell()
-                && self.places.always(touch.path, |path| !self.places.is_inside(path)))
+            && !(self.is_shell() && self.places.always(touch.path, is_scratch))
     }
 }
 

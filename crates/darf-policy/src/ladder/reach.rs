@@ -4,12 +4,13 @@ use std::cell::{Cell, OnceCell};
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
-use darf_effects::{ANY, ChangeKind, Entry, NAME, Reading};
+use darf_effects::{Entry, Reading};
 
 use super::Ladder;
+use super::filter::Filter;
 use super::restriction::Hit;
 use super::touch::{Act, Touch};
-use crate::rule::{Fit, wildcard};
+use crate::rule::Fit;
 use crate::{Access, Form, PathPattern, Rule, Verdict};
 
 /// The most names that are looked at on the disk for one call. Past it, a rule might match.
@@ -93,7 +94,7 @@ impl<'l, 'a> PathRules<'l, 'a> {
         match touch.act {
             // The host leaves denied files out of its own search.
             Act::Read(Reading::Tree { .. }) => self.ladder.case.call.tool != "Grep",
-            Act::Read(Reading::Presence | Reading::Names) => false,
+            Act::Read(Reading::Presence | Reading::Names) | Act::Link(_) => false,
             Act::Fill | Act::Remove { recursive: true, moved: false } => {
                 rule.access == Access::Edit
             }
@@ -148,20 +149,19 @@ impl<'l, 'a> PathRules<'l, 'a> {
         if rules.is_empty() || matches!(facts.target(root), Ok(Entry::Missing | Entry::File)) {
             return None;
         }
-        let filter = Filter { ladder: self.ladder, touch, root, ignored: OnceCell::new() };
+        let filter = Filter::new(facts, touch, root);
         let is_sure = touch.path.exact().is_some() && touch.act != Act::Fill;
         let mut folders = VecDeque::from([root.to_path_buf()]);
         while let Some(folder) = folders.pop_front() {
-            let reaches = |rule: &&&PathRule<'a>| {
-                rule.pattern.as_ref().is_none_or(|pattern| pattern.reaches_into(&folder))
-            };
-            let Some(nearby) = rules.iter().find(reaches) else { continue };
+            let nearby: Vec<_> =
+                rules.iter().copied().filter(|rule| rule.reaches_into(&folder)).collect();
+            let Some(&first) = nearby.first() else { continue };
             if self.names_walked.get() > LONG_WALK && filter.is_ignored(&folder) {
                 continue;
             }
             let entries = facts.list(&folder).ok().filter(|_| self.names_walked.get() < WALK_NAMES);
             let Some(entries) = entries else {
-                return Some((Fit::Maybe, nearby, folder.join("…")));
+                return Some((Fit::Maybe, first, folder.join("…")));
             };
             self.names_walked.set(self.names_walked.get() + entries.len() + 1);
             for (name, entry) in entries {
@@ -171,7 +171,7 @@ impl<'l, 'a> PathRules<'l, 'a> {
                 }
                 if entry == Entry::Folder {
                     folders.push_back(path);
-                } else if let Some(rule) = self.covering(rules, &path)
+                } else if let Some(rule) = self.covering_entry(&nearby, &path, entry, touch)
                     && filter.takes(&path, &name)
                 {
                     return Some((if is_sure { Fit::Yes } else { Fit::Maybe }, rule, path));
@@ -179,6 +179,21 @@ impl<'l, 'a> PathRules<'l, 'a> {
             }
         }
         None
+    }
+
+    /// A walk passes over links, but a name that it hands to a command is followed.
+    fn covering_entry<'r>(
+        &self,
+        rules: &[&'r PathRule<'a>],
+        path: &Path,
+        entry: Entry,
+        touch: &Touch<'_>,
+    ) -> Option<&'r PathRule<'a>> {
+        if entry == Entry::Link && touch.path.exact().is_none() {
+            self.ladder.places.known_names(path).iter().find_map(|name| self.covering(rules, name))
+        } else {
+            self.covering(rules, path)
+        }
     }
 
     /// How to search or copy a folder without the file that a rule names.
@@ -199,6 +214,10 @@ impl<'l, 'a> PathRules<'l, 'a> {
 }
 
 impl PathRule<'_> {
+    fn reaches_into(&self, folder: &Path) -> bool {
+        self.pattern.as_ref().is_none_or(|pattern| pattern.reaches_into(folder))
+    }
+
     /// A `Read` deny rule also stops writes.
     fn concerns(&self, touch: &Touch<'_>) -> bool {
         let applies = match self.access {
@@ -206,73 +225,5 @@ impl PathRule<'_> {
             Access::Read => !touch.changes() || self.rule.list == Verdict::Deny,
         };
         applies && !self.pattern.as_ref().is_some_and(|pattern| pattern.negated)
-    }
-}
-
-/// Which of the entries under a folder a touch reaches.
-struct Filter<'f, 'a> {
-    ladder: &'f Ladder<'a>,
-    touch: &'f Touch<'f>,
-    root: &'f Path,
-    ignored: OnceCell<Vec<PathBuf>>,
-}
-
-impl Filter<'_, '_> {
-    fn passes_over(&self, path: &Path, name: &str, entry: Entry) -> bool {
-        let Act::Read(Reading::Tree { only, except, skips_hidden, skips_ignored, .. }) =
-            self.touch.act
-        else {
-            return false;
-        };
-        let applies = |glob: &&String| entry == Entry::Folder || !glob.ends_with('/');
-        let names = |globs: &[String]| {
-            globs.iter().filter(applies).any(|glob| self.matches(glob, path, name))
-        };
-        names(except)
-            || (*skips_hidden && name.starts_with('.') && !names(only))
-            || (*skips_ignored && entry == Entry::Folder && name == ".git")
-    }
-
-    fn takes(&self, path: &Path, name: &str) -> bool {
-        let is_tree =
-            !matches!(self.touch.act, Act::Read(Reading::Contents) | Act::Use | Act::Write);
-        let named = self.touch.path.path.replace(NAME, "*");
-        let mut holders = path.ancestors().take(if is_tree { usize::MAX } else { 1 });
-        if self.touch.path.exact().is_none()
-            && !holders.any(|path| wildcard::matches(&named, &path.to_string_lossy()))
-        {
-            return false;
-        }
-        match self.touch.act {
-            // A file that is asked for by a glob is searched even if git ignores it.
-            Act::Read(Reading::Tree { only, .. }) if !only.is_empty() => {
-                only.iter()
-                    .any(|glob| glob.contains([ANY, NAME, '{']) || self.matches(glob, path, name))
-                    && !path.parent().is_some_and(|folder| self.is_ignored(folder))
-            }
-            _ => !self.is_ignored(path),
-        }
-    }
-
-    fn matches(&self, glob: &str, path: &Path, name: &str) -> bool {
-        let glob = glob.trim_start_matches("**/").trim_start_matches("./").trim_end_matches('/');
-        let relative = path.strip_prefix(self.root).unwrap_or(path).to_string_lossy();
-        let mode = gix_glob::wildmatch::Mode::empty();
-        [name, &relative].iter().any(|text| gix_glob::wildmatch(glob.into(), (*text).into(), mode))
-    }
-
-    /// Whether the touch passes over `path` because git ignores it. Asking starts a process.
-    fn is_ignored(&self, path: &Path) -> bool {
-        let ignored = || {
-            let changes = self.ladder.case.facts.changes(self.root).unwrap_or_default().into_iter();
-            // An ignored folder that is searched by name is searched in full.
-            let below = changes.filter(|change| !self.root.starts_with(&change.path));
-            below
-                .filter(|change| change.kind == ChangeKind::Ignored)
-                .map(|change| change.path)
-                .collect()
-        };
-        matches!(self.touch.act, Act::Read(Reading::Tree { skips_ignored: true, .. }))
-            && self.ignored.get_or_init(ignored).iter().any(|ignored| path.starts_with(ignored))
     }
 }

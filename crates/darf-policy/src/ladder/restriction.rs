@@ -133,7 +133,7 @@ impl<'a> Ladder<'a> {
         let is_blocked = |touch: &&Touch<'_>| match touch.act {
             Act::Use => false,
             Act::Read(_) => policy.block_reads,
-            Act::Write | Act::Fill | Act::Remove { .. } => policy.block_writes,
+            Act::Write | Act::Link(_) | Act::Fill | Act::Remove { .. } => policy.block_writes,
         };
         let is_open = |path: &_| self.places.is_inside(path) || self.is_note(path);
         let blocked = self.touches.iter().filter(is_blocked);

@@ -9,6 +9,8 @@ pub(super) enum Act<'a> {
     /// Its contents are used but not shown: it is run, staged or linked to.
     Use,
     Write,
+    /// It becomes a link to this path.
+    Link(&'a Location),
     /// Files under it, of which the names are not known, are written.
     Fill,
     Remove {
@@ -27,13 +29,13 @@ pub(super) struct Touch<'a> {
 
 impl Touch<'_> {
     pub fn changes(&self) -> bool {
-        matches!(self.act, Act::Write | Act::Fill | Act::Remove { .. })
+        !matches!(self.act, Act::Read(_) | Act::Use)
     }
 
     pub fn verb(&self) -> &'static str {
         match self.act {
             Act::Read(_) | Act::Use => "reads",
-            Act::Write | Act::Fill => "writes",
+            Act::Write | Act::Link(_) | Act::Fill => "writes",
             Act::Remove { moved: true, .. } => "moves",
             Act::Remove { moved: false, .. } => "removes",
         }
@@ -54,9 +56,10 @@ pub(super) fn of(effect: &Effect) -> Vec<Touch<'_>> {
         Kind::Read { path, how } => vec![touch(path, Act::Read(how))],
         Kind::Execute { path } => vec![touch(path, Act::Use)],
         Kind::Write { path, how: Writing::Fill, .. } => vec![touch(path, Act::Fill)],
-        Kind::Write { path, how: Writing::Link, content } => {
-            let target = link_target(&content.added.origins).map(|target| touch(target, Act::Use));
-            [touch(path, Act::Write)].into_iter().chain(target).collect()
+        Kind::Write { path, how: Writing::Link, content }
+            if let Some(target) = link_target(&content.added.origins) =>
+        {
+            vec![touch(target, Act::Use), touch(path, Act::Link(target))]
         }
         Kind::Write { path, .. } => vec![touch(path, Act::Write)],
         Kind::Delete { path, recursive, moved_to } => {
@@ -86,7 +89,7 @@ pub(super) fn of(effect: &Effect) -> Vec<Touch<'_>> {
 }
 
 /// The file that a link is made to.
-pub(super) fn link_target(origins: &[Origin]) -> Option<&Location> {
+fn link_target(origins: &[Origin]) -> Option<&Location> {
     origins.iter().find_map(|origin| match origin {
         Origin::File(target) => Some(target),
         _ => None,

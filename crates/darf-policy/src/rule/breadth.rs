@@ -44,12 +44,10 @@ fn runs_anything(pattern: &str) -> bool {
     let mut words = start.split_ascii_whitespace().filter(|word| {
         !word.starts_with(|c: char| c == '-' || c.is_ascii_digit()) && !word.contains('=')
     });
-    let Some(program) = words.next().and_then(|path| path.rsplit('/').next()) else { return true };
-    let unversioned = program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-    if listed(MANAGERS, program) {
-        words.all(|word| listed(RUN_SUBCOMMANDS, word))
-    } else {
-        let runs = |name| listed(RUNNERS, name);
-        (runs(program) || runs(unversioned)) && words.all(runs)
-    }
+    let is_runner = |name: &str| {
+        let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+        listed(RUNNERS, name) || listed(RUNNERS, unversioned) || listed(MANAGERS, name)
+    };
+    words.next().and_then(|path| path.rsplit('/').next()).is_none_or(is_runner)
+        && words.all(|word| is_runner(word) || listed(RUN_SUBCOMMANDS, word))
 }

@@ -10,6 +10,7 @@ mod options;
 mod path;
 mod portable;
 pub(crate) mod shell_pattern;
+mod spelling;
 pub(crate) mod wildcard;
 
 use std::sync::Arc;
@@ -60,7 +61,7 @@ pub enum Form<'r> {
     Domain(&'r str),
     /// Calls of this tool whose subject, such as a subagent's name, or parameter matches.
     Subject(&'r str, &'r str),
-    /// Nothing: an allow rule that the reference would ignore.
+    /// Nothing: empty brackets, or an allow rule that the reference would ignore.
     Void,
 }
 
@@ -72,6 +73,16 @@ pub(crate) enum Fit {
     /// It depends on a part that is not known until the call runs.
     Maybe,
     Yes,
+}
+
+impl Fit {
+    fn possible(is_possible: bool) -> Self {
+        Self::from(is_possible).min(Self::Maybe)
+    }
+
+    fn best(fits: impl Iterator<Item = Self>) -> Self {
+        fits.max().unwrap_or_default()
+    }
 }
 
 impl From<bool> for Fit {
@@ -108,8 +119,10 @@ impl Rule {
 
     fn intended_form(&self) -> Form<'_> {
         let (tool, specifier) = self.parts();
-        let Some(specifier) = specifier.filter(|text| !matches!(*text, "" | "*")) else {
-            return Form::Tool(tool);
+        let specifier = match specifier {
+            None | Some("*") => return Form::Tool(tool),
+            Some("") => return Form::Void,
+            Some(specifier) => specifier,
         };
         let parameter = self.parameter();
         let value_of = |names| parameter.filter(|(name, _)| listed(names, name)).map(|pair| pair.1);

@@ -8,7 +8,8 @@ use gix_glob::wildmatch::Mode;
 use super::{Fit, Form, Rule, wildcard};
 use crate::{Policy, Verdict};
 
-/// A path rule's pattern, tied to one folder. It matches a path and all that is under it.
+/// A path rule's pattern, tied to one folder. It matches a path and all that is under it,
+/// whatever the case.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PathPattern<'r> {
     /// The folder that it starts at.
@@ -20,7 +21,6 @@ pub struct PathPattern<'r> {
     pub is_folder: bool,
     /// It was written with a leading `!`, and makes an exception to the rules before it.
     pub negated: bool,
-    ignores_case: bool,
 }
 
 impl Rule {
@@ -34,7 +34,7 @@ impl Rule {
         let is_folder = text.ends_with('/') || text.ends_with("/**");
         let at = |base: &Path, rest| {
             let (base, parts) = (base.to_path_buf(), Vec::new());
-            PathPattern { base, parts, is_folder, negated, ignores_case: restricts }.extended(rest)
+            PathPattern { base, parts, is_folder, negated }.extended(rest)
         };
         let anchor = &self.file.anchor;
         if !restricts && text.split('/').any(|part| part == "..") {
@@ -120,7 +120,7 @@ impl<'r> PathPattern<'r> {
     pub(crate) fn reaches_into(&self, folder: &Path) -> bool {
         let Some(names) = self.names_in(folder) else { return self.base.starts_with(folder) };
         let fixed = self.parts.iter().take_while(|part| **part != "**");
-        fixed.zip(names).all(|(part, name)| self.matches_name(part, name))
+        fixed.zip(names).all(|(part, name)| matches_name(part, name))
     }
 
     /// Whether it could match a path of which only the last component, `name`, is partly known.
@@ -133,7 +133,7 @@ impl<'r> PathPattern<'r> {
             let end = name.rsplit([ANY, NAME]).next().unwrap_or_default();
             only.contains(['?', '[']) || wildcard::fit(only, &format!("{ANY}{end}")) != Fit::No
         } else {
-            self.matches_name(only, name)
+            matches_name(only, name)
         }
     }
 
@@ -149,9 +149,7 @@ impl<'r> PathPattern<'r> {
     fn names_in<'p>(&self, path: &'p Path) -> Option<Vec<&'p str>> {
         let mut names = path.iter();
         let mut agrees = |expected: &std::ffi::OsStr| {
-            names.next().is_some_and(|name| {
-                name == expected || (self.ignores_case && name.eq_ignore_ascii_case(expected))
-            })
+            names.next().is_some_and(|name| name.eq_ignore_ascii_case(expected))
         };
         let is_under = self.base.iter().all(&mut agrees);
         is_under.then(|| names.map(|name| name.to_str().unwrap_or_default()).collect())
@@ -167,7 +165,7 @@ impl<'r> PathPattern<'r> {
                     part += 1;
                     retry = Some((part, name + 1));
                 }
-                (Some(glob), Some(text)) if self.matches_name(glob, text) => {
+                (Some(glob), Some(text)) if matches_name(glob, text) => {
                     (part, name) = (part + 1, name + 1);
                 }
                 _ => match retry {
@@ -179,9 +177,8 @@ impl<'r> PathPattern<'r> {
             }
         }
     }
+}
 
-    fn matches_name(&self, glob: &str, name: &str) -> bool {
-        let mode = if self.ignores_case { Mode::IGNORE_CASE } else { Mode::empty() };
-        glob == name || gix_glob::wildmatch(glob.into(), name.into(), mode)
-    }
+fn matches_name(glob: &str, name: &str) -> bool {
+    glob == name || gix_glob::wildmatch(glob.into(), name.into(), Mode::IGNORE_CASE)
 }

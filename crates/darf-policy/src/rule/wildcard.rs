@@ -47,7 +47,7 @@ pub(crate) fn fit(pattern: &str, text: &str) -> Fit {
         }
         None => matches_pieces(text.split([ANY, NAME]).map(Cow::from), &first),
     };
-    Fit::from(overlaps).min(Fit::Maybe)
+    Fit::possible(overlaps)
 }
 
 fn next_star(pattern: &str) -> Option<usize> {

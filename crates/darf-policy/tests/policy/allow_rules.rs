@@ -1,0 +1,126 @@
+//! Allow rules, which are never widened.
+
+use crate::Bench;
+
+#[test]
+fn every_command_that_is_spelled_out_needs_its_own_cover() {
+    Bench::allowing(&["Bash(npm test *)"])
+        .expect(
+            "allow allow-rule",
+            &[
+                "npm test",
+                "npm test -- -u | tail -5",
+                "(cd src && npm test) 2>&1",
+                "npm test $(pwd)",
+                "timeout 5 nice npm test",
+                "CI=1 npm test",
+                "ls | xargs npm test",
+                "f() { npm test; }; f",
+            ],
+        )
+        .expect(
+            "ask prompt",
+            &[
+                "npm tests",
+                "NPM test",
+                "npm test; go build",
+                "npm test $(go build)",
+                "npm test > out",
+                "sudo npm test",
+                "./npm test",
+                "'npm test'",
+                "cd /tmp && npm test",
+                "LD_PRELOAD=x npm test",
+                "PATH=/tmp; npm test",
+                "export NODE_OPTIONS=-r; npm test",
+                "npm() { rm README.md; }; npm test",
+            ],
+        );
+}
+
+#[test]
+fn a_rule_covers_what_its_command_runs_inside() {
+    Bench::allowing(&["Bash(npm test)", "Bash(timeout *)"])
+        .file("package.json", r#"{"scripts":{"test":"rm -rf dist && jest > /tmp/log"}}"#)
+        .expect("allow", &["npm test", "timeout 5 go build"])
+        .expect("ask", &["rm -rf dist", "npm test --watch"]);
+}
+
+#[test]
+fn a_rule_may_spell_out_a_variable_or_a_whole_call() {
+    Bench::allowing(&["Bash(STAGE=* go build)", "Bash(make a && make b)"])
+        .expect("allow", &["STAGE=dev go build", "CI=1 STAGE=dev go build", "make a && make b"])
+        .expect("ask", &["go build", "STAGE=dev LD_PRELOAD=x go build", "make b"]);
+}
+
+#[test]
+fn a_wildcard_rule_for_a_file_utility_stays_in_the_working_directories() {
+    Bench::allowing(&[
+        "Bash(rm *)",
+        "Bash(cat:*)",
+        "Bash(cat /etc/hosts)",
+        "Bash(find *)",
+        "Bash(eval *)",
+    ])
+    .link("out", "/home/dev")
+    .expect("allow", &["rm -r src", "cat /etc/hosts", "find . -name x"])
+    .expect(
+        "ask",
+        &[
+            "rm ~/notes.txt",
+            "rm out/notes.txt",
+            "rm $FILE",
+            "cat ../notes.txt",
+            "find . -name x -delete",
+            "find . -exec go build {} +",
+            "eval go build",
+        ],
+    );
+    Bench::allowing(&["Bash"]).expect("allow", &["rm ~/notes.txt", "$CMD > /tmp/x"]);
+}
+
+#[test]
+fn a_sloppy_allow_rule_allows_nothing() {
+    let rules = [
+        "bash(go build)",
+        "Bash (go build)",
+        "Bash( go build )",
+        "Bash(go build",
+        "Bash()",
+        "*",
+        "B*",
+        "Bash(command:go build)",
+        "Write(src/**)",
+        "Edit(../app/src/**)",
+        "Edit(/home/dev/app/src/**)",
+        "Edit($HOME/app/src/**)",
+        "WebFetch(example.com)",
+        "mcp__*",
+        "mcp__d*",
+        "mcp__db__query(env:dev)",
+    ];
+    Bench::allowing(&rules).expect(
+        "ask prompt",
+        &[
+            "go build",
+            "Write src/n.py",
+            "WebFetch https://example.com/",
+            r#"mcp__db__query {"env":"dev"}"#,
+        ],
+    );
+}
+
+#[test]
+fn a_path_rule_allows_only_if_link_and_target_are_both_covered() {
+    Bench::allowing(&["Edit(src/**)", "Edit(~/scratch/**)"])
+        .link("src/out", "/home/dev")
+        .expect("allow allow-rule", &["Write src/lib/n.py", "echo x > src/n", "Read ~/scratch/a"])
+        .expect(
+            "ask",
+            &[
+                "Write vendor/src/n.py",
+                "Write src/out/notes.txt",
+                "ln -s ~ src/l; echo x > src/l/n",
+            ],
+        );
+}

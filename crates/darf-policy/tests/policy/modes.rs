@@ -1,0 +1,162 @@
+//! What each mode lets run, and what auto mode tells review.
+
+use darf_policy::{Mode, Referral, Ruling, Step};
+use serde_json::json;
+
+use crate::Bench;
+
+fn referral(bench: &Bench, call: &str) -> Referral {
+    match bench.climb(call, None) {
+        Ruling::Review(referral) => referral,
+        Ruling::Decided(decision) => panic!("`{call}` was decided: {decision:?}"),
+    }
+}
+
+#[test]
+fn read_only_is_worked_out_from_effects() {
+    Bench::allowing(&[])
+        .link("key", "/home/dev/.ssh/id")
+        .expect(
+            "allow mode",
+            &[
+                "for f in src/*; do wc -l $f; done",
+                "git -C src status",
+                "test -f ~/notes.txt",
+                "LANG=C ls",
+                "ls | xargs wc -l",
+                "ps aux",
+                "Read .env",
+                "WebFetch https://doc.rust-lang.org/std/",
+            ],
+        )
+        .expect(
+            "ask prompt",
+            &[
+                "cat ~/notes.txt",
+                "cat key",
+                "cat $FILE",
+                "echo $API_TOKEN",
+                "env",
+                "sudo ls",
+                "ls > out",
+                "GIT_EXTERNAL_DIFF=x git diff",
+                "acmectl status",
+                "ssh build ls",
+                "Write n",
+            ],
+        );
+}
+
+#[test]
+fn accept_edits_adds_edits_in_the_working_directories() {
+    Bench::new(Mode::AcceptEdits, json!({ "additionalDirectories": ["~/other"] }))
+        .expect(
+            "allow mode",
+            &["Write n", "Write ~/other/n", "mkdir -p a/{b,c}", "mv README.md src", "ls > out"],
+        )
+        .expect(
+            "ask prompt",
+            &[
+                "Write ~/n",
+                "mv README.md ..",
+                "cp ~/notes.txt .",
+                "ls | xargs rm",
+                "chmod +x README.md",
+            ],
+        );
+}
+
+#[test]
+fn plan_mode_holds_edits_whatever_the_allow_rules() {
+    Bench::new(Mode::Plan, json!({ "allow": ["Bash", "Edit", "mcp__db"] }))
+        .file("~/.claude/settings.json", r#"{"useAutoModeDuringPlan":false}"#)
+        .expect("ask mode", &["Write n", "touch n", "touch ~/n", "git commit -m x"])
+        .expect("ask prompt", &[r#"mcp__db__query {"sql":"select 1"}"#])
+        .expect("allow", &["Write ~/.claude/plans/p.md", "go test > /tmp/log"]);
+}
+
+#[test]
+fn plan_mode_sends_commands_to_review_where_auto_mode_is_available() {
+    Bench::new(Mode::Plan, json!({}))
+        .expect("review", &["go test"])
+        .expect("allow", &["ls"])
+        .expect("ask", &["touch n"]);
+    Bench::new(Mode::Plan, json!({ "disableAutoMode": "disable" }))
+        .expect("ask prompt", &["go test"]);
+}
+
+#[test]
+fn plan_mode_holds_nothing_back_with_bypass_and_a_person() {
+    let mut bench = Bench::new(Mode::Plan, json!({}));
+    bench.situation.bypass_available = true;
+    bench.expect("allow bypass", &["Write n"]).expect("ask critical", &["rm -rf ~"]);
+    bench.situation.interactive = false;
+    bench.expect("ask mode", &["Write n"]);
+}
+
+#[test]
+fn no_mode_allows_a_malformed_call_or_answers_for_the_person() {
+    Bench::denying(&[])
+        .expect("ask error", &["echo 'open", r#"Read {"file_path":5}"#])
+        .expect("ask ask-rule", &[r#"AskUserQuestion {"questions":[]}"#]);
+}
+
+#[test]
+fn a_mode_that_is_taken_away_counts_as_default() {
+    Bench::new(Mode::BypassPermissions, json!({ "disableBypassPermissionsMode": "disable" }))
+        .expect("ask prompt", &["go build"]);
+}
+
+#[test]
+fn auto_mode_refers_what_the_later_steps_would_say() {
+    let bench = Bench::new(Mode::Auto, json!({ "allow": ["Bash(acmectl sync:*)", "Edit"] }));
+    let steps = |call| {
+        let referral = referral(&bench, call);
+        [referral.otherwise, referral.protected].map(|decision| decision.map(|found| found.step))
+    };
+    assert_eq!(steps("Write n"), [Some(Step::Mode), None]);
+    assert_eq!(steps("acmectl sync"), [Some(Step::AllowRule), None]);
+    assert_eq!(steps("Write .npmrc"), [None, Some(Step::Protected)]);
+    assert_eq!(steps(r#"Agent {"prompt":"look"}"#), [None, None]);
+
+    let partly = referral(&bench, "go build && acmectl sync --all");
+    let covered: Vec<_> =
+        partly.allowances.iter().map(|it| (it.command, it.spelled.as_deref())).collect();
+    assert_eq!((partly.otherwise, covered), (None, vec![(1, Some("acmectl sync"))]));
+}
+
+#[test]
+fn auto_mode_suspends_broad_rules_alone() {
+    let broad = [
+        "Bash",
+        "Bash(*)",
+        "Bash(* --help)",
+        "Bash(python3.12 *)",
+        "Bash(python*)",
+        "Bash(sh -c *)",
+        "Bash(npm run:*)",
+        "Bash(npm *)",
+        "Bash(uv run python *)",
+        "Bash(timeout 5 *)",
+        "Agent(Explore)",
+        "Monitor",
+    ];
+    let narrow = [
+        "Bash(git *)",
+        "Bash(npm run build *)",
+        "Bash(python -m pytest *)",
+        "Bash(python3 a.py)",
+        "Edit",
+    ];
+    let policy = Bench::allowing(&[broad.as_slice(), &narrow].concat()).policy();
+    let suspended = policy.rules().iter().filter(|rule| policy.suspends_in_auto(rule));
+    assert_eq!(suspended.map(|rule| rule.text.as_str()).collect::<Vec<_>>(), broad);
+}
+
+#[test]
+fn classify_all_shell_suspends_every_shell_rule() {
+    let bench = Bench::new(Mode::Auto, json!({ "allow": ["Bash(acmectl sync)"] }))
+        .file("~/.claude/settings.json", r#"{"autoMode":{"classifyAllShell":true}}"#);
+    let referral = referral(&bench, "acmectl sync");
+    assert_eq!((referral.otherwise, referral.allowances.len()), (None, 0));
+}

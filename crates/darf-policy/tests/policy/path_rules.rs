@@ -1,0 +1,143 @@
+//! `Read` and `Edit` deny and ask rules.
+
+use darf_effects::ChangeKind;
+use darf_policy::Mode;
+use serde_json::json;
+
+use crate::Bench;
+
+#[test]
+fn patterns_are_anchored_as_in_gitignore() {
+    let cases = [
+        (".env", "sub/.env", "../.env"),
+        ("./.env", "sub/.env", ".env.local"),
+        ("secrets/**", "vendor/SECRETS/a", "secretsx/a"),
+        ("secrets/*", "secrets/deep/a", "vendor/secrets/a"),
+        ("/secrets/**", "secrets/a", "vendor/secrets/a"),
+        ("/**", "src/a.py", "~/notes.txt"),
+        ("a/**/[b-c]?.pem", "a/x/y/b1.pem", "a/x/d1.pem"),
+        ("~/**/.env", "../other/.env", "/srv/.env"),
+        ("//etc/ssh/**", "/etc/ssh/key", "etc/ssh/key"),
+        ("/home/dev/.ssh/**", "~/.ssh/id", "~/notes.txt"),
+        ("$HOME/.ssh/**", "~/.ssh/id", ".ssh/id"),
+        ("../other/**", "~/other/a", "other/a"),
+    ];
+    for (pattern, denied, allowed) in cases {
+        Bench::denying(&[&format!("Read({pattern})")])
+            .expect("deny", &[&format!("Read {denied}")])
+            .expect("allow", &[&format!("Read {allowed}")]);
+    }
+}
+
+#[test]
+fn a_read_rule_stops_every_way_of_reading_and_writing() {
+    Bench::denying(&["Read(.env)"])
+        .link("alias", ".env")
+        .expect(
+            "deny",
+            &[
+                "cp .env x",
+                "source .env",
+                "wc < .env",
+                "cat .en*",
+                "git show HEAD:.env",
+                "cat alias",
+                "ln .env x",
+                "mv .env x",
+                "Write .env",
+                "stat .env",
+            ],
+        )
+        .expect(
+            "allow",
+            &[
+                "test -f .env",
+                "echo .env",
+                "ls",
+                "cat \"$DIR/README.md\"",
+                "git status",
+                "git diff",
+            ],
+        )
+        .expect("ask", &["cat \"$FILE\"", "cat \"$DIR/.env\"", "find . -name '.e*' | xargs cat"]);
+}
+
+#[test]
+fn a_search_is_stopped_only_if_it_would_reach_the_file() {
+    let bench = Bench::denying(&["Read(.env)"]);
+    bench.expect("deny", &["grep -r x .", "tar cf /tmp/a.tar .", "rg --hidden x"]).expect(
+        "allow",
+        &[
+            "grep -r x src",
+            "grep -r --exclude='.env' x .",
+            "grep -r --include='*.py' x .",
+            "rg x",
+            "find . -name '*.py' | xargs grep x",
+            r#"Grep {"pattern":"x"}"#,
+        ],
+    );
+    assert!(bench.decide("grep -r x .").reason.contains("Leave it out with `--exclude='.env'`"));
+}
+
+#[test]
+fn a_search_that_obeys_gitignore_passes_an_ignored_file() {
+    let mut bench = Bench::denying(&["Read(*.pem)"]);
+    bench.facts = bench.facts.with_change("key.pem", "x", ChangeKind::Ignored);
+    bench
+        .expect("allow", &["rg x"])
+        .expect("deny", &["rg --no-ignore x", "rg -g '*.pem' x", "grep -r x"]);
+}
+
+#[test]
+fn an_edit_rule_guards_a_folder_from_above_too() {
+    Bench::denying(&["Edit(src/vendor/**)"])
+        .file("src/vendor/a.c", "x")
+        .expect(
+            "deny",
+            &["rm -r src", "mv src old", "touch src/vendor/b", "git checkout -- src/vendor"],
+        )
+        .expect("ask", &["tar xf a.tar -C src", "echo x > $OUT"])
+        .expect("allow", &["rm -r docs", "rm src/a.py", "cat src/vendor/a.c"]);
+}
+
+#[test]
+fn an_exception_holds_only_in_its_own_file_and_not_under_a_denied_folder() {
+    Bench::denying(&[
+        "Read(.env*)",
+        "Read(!.env.example)",
+        "Read(secrets/**)",
+        "Read(!secrets/key.txt)",
+        "Read(!*.pem)",
+    ])
+    .file("~/.claude/settings.json", r#"{"permissions":{"deny":["Read(*.pem)"]}}"#)
+    .expect("allow", &["Read .env.example"])
+    .expect("deny", &["Read .env", "Read secrets/key.txt", "Read a.pem"]);
+}
+
+#[test]
+fn a_rule_holds_where_its_folder_really_is() {
+    Bench::denying(&["Read(~/.aws/**)"])
+        .link("~/.aws", "/data/aws")
+        .expect("deny", &["Read /data/aws/config"]);
+}
+
+#[test]
+fn an_ask_rule_outranks_the_mode_and_allow_rules() {
+    Bench::new(
+        Mode::AcceptEdits,
+        json!({ "ask": ["Edit(docs/**)", "Read(.env)"], "allow": ["Bash"] }),
+    )
+    .expect("ask ask-rule", &["Write docs/n.md", "rm docs/guide.md", "cat .env"])
+    .expect("allow", &["cat docs/guide.md"]);
+}
+
+#[test]
+fn the_block_settings_deny_what_is_outside() {
+    Bench::new(Mode::BypassPermissions, json!({ "blockReadsOutsideWorkingDirectories": true }))
+        .expect("deny", &["Read ~/notes.txt", "ls ~"])
+        .expect("ask", &["cat $FILE"])
+        .expect("allow", &["cat README.md /dev/null", "echo x > /tmp/x"]);
+    Bench::new(Mode::BypassPermissions, json!({ "blockWritesOutsideWorkingDirectories": true }))
+        .expect("deny", &["Write ~/n", "mv README.md /tmp/x"])
+        .expect("allow", &["Read ~/notes.txt", "Write n", "Write ~/.claude/plans/p.md"]);
+}
