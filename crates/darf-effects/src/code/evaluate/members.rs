@@ -147,8 +147,8 @@ impl Evaluator<'_, '_, '_> {
                     items.iter().any(|item| matches!(item, Value::Text(text) if text.splits));
                 match position.and_then(|position| items.get(position)) {
                     Some(item) if !spreads => item.clone(),
-                    _ => Value::either(items),
-                }
+                    None if position.is_some() && !spreads => Value::unknown(),
+_ => Value::either(items), }
             }
             (Value::Many(item), _) => *item,
             (map @ Value::Map(_), _) => match key.and_then(|key| map.get(key)) {

@@ -58,7 +58,7 @@ pub(super) fn action(language: Language, name: &str) -> Option<&'static str> {
             || listed("__version__ __name__ __file__ __doc__", last)
     });
     match of_module {
-        Some("unknown") if is_constant => Some("pure"),
+        Some("unknown") if is_constant => Some("flag"),
         Some(_) => of_module,
         None => {
             let (owner, last) = name.rsplit_once('.')?;
@@ -72,7 +72,7 @@ pub(super) fn action(language: Language, name: &str) -> Option<&'static str> {
 /// Whether an action has no effect of its own.
 pub(super) fn is_harmless(action: &str) -> bool {
     listed(
-        "pure same measure print decode variable all-variables stdin path join-path absolute home \
+        "pure flag same measure print decode variable all-variables stdin path join-path absolute home \
          cwd expand parent file-name split-extension with-suffix with-name temporary-folder \
          trim split shell-words format join subset pick each then enumerate zip get keys \
          values entries range slice relative part environment",

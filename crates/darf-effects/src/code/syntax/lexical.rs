@@ -41,7 +41,11 @@ impl<'t> Reader<'t> {
         self.rest.chars().next()
     }
 
-    fn next(&mut self) -> Option<char> {
+    fn next_word(&self) -> &'t str {
+self.rest.trim_start_matches([' ', '\t']).split(|c| !is_word(c)).next().unwrap_or_default()
+}
+
+fn next(&mut self) -> Option<char> {
         let mut characters = self.rest.chars();
         let next = characters.next();
         self.rest = characters.as_str();
@@ -115,7 +119,8 @@ impl<'t> Reader<'t> {
                         let target = parts.pop().unwrap_or(Node::NOTHING);
                         parts.push(Node::assign(target, this.expression(), true));
                     }
-                    Some('.' | '+') if after_operand => {
+                    _ if after_operand && listed(KEYWORDS, this.next_word()) => break,
+Some('.' | '+') if after_operand => {
                         this.take_while(|c| c == '.' || c == '+');
                         concatenates &= !this.eat("=");
                         after_operand = false;
@@ -264,7 +269,7 @@ impl<'t> Reader<'t> {
     }
 
     fn starts_bare_arguments(&self, spaced: &str) -> bool {
-        let word = spaced.split(|c| !is_word(c)).next().unwrap_or_default();
+        let word = self.next_word();
         let is_operand =
             !word.is_empty() && word != "do" && (word == "my" || !listed(KEYWORDS, word));
         self.language != Language::R
