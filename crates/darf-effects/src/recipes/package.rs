@@ -6,7 +6,7 @@ use super::{Definitions, is_repeated, workspaces};
 use crate::analyser::Loaded;
 use crate::native::arguments::listed;
 use crate::run::Run;
-use crate::{Text, Unknown, Via, code, limits};
+use crate::{Activity, Kind, Text, Unknown, Via, code, limits};
 
 /// A manifest and what it declares.
 pub(super) struct Manifest {
@@ -29,6 +29,11 @@ impl Manifest {
     fn run_with_hooks(&self, run: &mut Run<'_, '_>, name: &str, args: &[Text]) -> bool {
         if self.script(name).is_none() {
             return false;
+        }
+        let mut own =
+            run.analyser.analysis.effects.iter().filter(|effect| effect.command == run.id);
+        if !own.any(|effect| matches!(effect.kind, Kind::Develop(_))) {
+            run.emit(Kind::Develop(Activity::Run));
         }
         let mut seen = Vec::new();
         self.run_script(run, &format!("pre{name}"), &[], &mut seen);

@@ -49,7 +49,10 @@ fn make_follows_goals_through_variables_and_prerequisites() {
     check(
         &facts,
         &[
-            ("make", "run; remove build/a; remove build/b; list sub; remove sub/second; remove plain"),
+            (
+                "make",
+                "run; remove build/a; remove build/b; list sub; remove sub/second; remove plain",
+            ),
             ("make -j 4 first OUT=dist", "run; remove dist/a; remove dist/b"),
             ("make logs", "run; remove app.log"),
             ("make x.o", "run; remove x.c; remove x.tmp"),

@@ -170,7 +170,7 @@ impl Evaluator<'_, '_, '_> {
     /// Does what the library tables call `action`.
     fn act(&mut self, action: &str, name: &str, call: Call) -> Value {
         // What looked like a constant is a class after all if it is called.
-if library::is_harmless(action) && (action != "flag" || name.ends_with("Error")) {
+        if library::is_harmless(action) && (action != "flag" || name.ends_with("Error")) {
             return self.compute(action, call);
         }
         let method = name.rsplit('.').next().unwrap_or(name);

@@ -148,7 +148,8 @@ impl Evaluator<'_, '_, '_> {
                 match position.and_then(|position| items.get(position)) {
                     Some(item) if !spreads => item.clone(),
                     None if position.is_some() && !spreads => Value::unknown(),
-_ => Value::either(items), }
+                    _ => Value::either(items),
+                }
             }
             (Value::Many(item), _) => *item,
             (map @ Value::Map(_), _) => match key.and_then(|key| map.get(key)) {

@@ -42,10 +42,10 @@ impl<'t> Reader<'t> {
     }
 
     fn next_word(&self) -> &'t str {
-self.rest.trim_start_matches([' ', '\t']).split(|c| !is_word(c)).next().unwrap_or_default()
-}
+        self.rest.trim_start_matches([' ', '\t']).split(|c| !is_word(c)).next().unwrap_or_default()
+    }
 
-fn next(&mut self) -> Option<char> {
+    fn next(&mut self) -> Option<char> {
         let mut characters = self.rest.chars();
         let next = characters.next();
         self.rest = characters.as_str();
@@ -120,7 +120,7 @@ fn next(&mut self) -> Option<char> {
                         parts.push(Node::assign(target, this.expression(), true));
                     }
                     _ if after_operand && listed(KEYWORDS, this.next_word()) => break,
-Some('.' | '+') if after_operand => {
+                    Some('.' | '+') if after_operand => {
                         this.take_while(|c| c == '.' || c == '+');
                         concatenates &= !this.eat("=");
                         after_operand = false;
@@ -245,7 +245,12 @@ Some('.' | '+') if after_operand => {
                     }
                     parts => Node::Sequence(parts.to_vec()),
                 };
-                node = Node::Index(node.into(), index.into());
+                node = match node {
+                    Node::Name(name) if name == "Dir" => {
+                        Node::Name(name).member("glob").call(vec![index])
+                    }
+                    _ => Node::Index(node.into(), index.into()),
+                };
             } else if is_callable && !is_variable && self.starts_bare_arguments(spaced) {
                 let mut args = vec![self.expression()];
                 while self.eat(",") {
