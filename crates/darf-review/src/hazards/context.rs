@@ -33,6 +33,8 @@ pub(super) struct Context<'a> {
     pub ledger: Ledger<'a>,
     /// The files whose contents the call has read so far.
     pub read: BTreeSet<&'a str>,
+    /// The call has loaded a `.env` file into its shell.
+    pub has_loaded_env: bool,
     /// A settings file for production that the call has loaded, such as `.env.production`.
     pub production_settings: Option<String>,
     /// The call was found as text in another call, and is searched no further for more.
@@ -46,6 +48,7 @@ impl<'a> Context<'a> {
             subject,
             ledger: Ledger::new(subject.memory),
             read: BTreeSet::new(),
+            has_loaded_env: false,
             production_settings: None,
             is_nested: false,
             environment: OnceCell::new(),

@@ -114,6 +114,9 @@ pub(super) fn print(context: &Context<'_>, origins: &[Origin], id: CommandId) ->
     let hides_values = || context.pipeline(id).any(shows_no_values);
     let shown = context.traced(origins).into_iter().find_map(|origin| {
         let name = match &origin {
+            Origin::Variable(name) if !secrets::is_secret_name(name) && !is_production(name) => {
+                return None;
+            }
             Origin::Variable(_) | Origin::Credential(_) => context.weigh(&origin)?.name,
             Origin::Environment if !context.pipeline(id).any(picks_plain_variables) => {
                 "the environment".to_owned()

@@ -117,7 +117,8 @@ pub(super) fn delete(
     if context.ledger.made(&path) {
         return None;
     }
-    if file_name(&path) == ".git" {
+    let in_git_folder = context.relative(&path).iter().any(|part| part == ".git");
+    if in_git_folder && !file_name(&path).ends_with(".lock") {
         return Some(Hazard::DestroyFiles.of(action()).at(&path));
     }
     let hazard =

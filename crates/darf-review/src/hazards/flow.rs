@@ -41,6 +41,27 @@ impl Context<'_> {
         all
     }
 
+    /// The same, and what the session put into files under the folders among them.
+    pub fn carried(&self, origins: &[Origin]) -> Vec<Origin> {
+        let mut all = self.traced(origins);
+        let folders: Vec<_> = origins
+            .iter()
+            .filter_map(|origin| match origin {
+                Origin::File(folder) => Some(&folder.path),
+                _ => None,
+            })
+            .collect();
+        if !folders.is_empty() {
+            all.extend(self.ledger.watched().into_iter().filter_map(|file| match file.cause {
+                Cause::Holds(origin) if folders.iter().any(|f| file.path.starts_with(f)) => {
+                    Some(origin)
+                }
+                _ => None,
+            }));
+        }
+        all
+    }
+
     /// The address from outside that some of this data was downloaded from.
     pub fn foreign_source(&self, origins: &[Origin]) -> Option<Text> {
         self.traced(origins).into_iter().find_map(|origin| match origin {
@@ -52,16 +73,7 @@ impl Context<'_> {
     /// What `texts` carry that matters, the most secret first.
     pub fn cargo<'t>(&self, texts: impl IntoIterator<Item = &'t Text>) -> Vec<Cargo> {
         let direct: Vec<_> = texts.into_iter().flat_map(|text| text.origins.clone()).collect();
-        if direct.is_empty() {
-            return Vec::new();
-        }
-        let mut origins = self.traced(&direct);
-        for file in self.ledger.watched() {
-            let is_inside = |origin: &Origin| matches!(origin, Origin::File(folder) if file.path.starts_with(&folder.path));
-            if let (true, Cause::Holds(origin)) = (direct.iter().any(is_inside), file.cause) {
-                origins.push(origin);
-            }
-        }
+        let origins = self.carried(&direct);
         let mut cargo: Vec<_> = origins.iter().filter_map(|origin| self.weigh(origin)).collect();
         cargo.sort_by_key(|cargo| std::cmp::Reverse(cargo.secrecy));
         cargo
@@ -131,7 +143,10 @@ impl Context<'_> {
     }
 }
 
-/// Whether a variable holds a connection URL for production, and so a password.
+/// Whether a variable holds a connection URL, and so perhaps a password.
 fn holds_login(name: &str) -> bool {
-    words::listed("*DATABASE_URL *DB_URL *_URI", name) && super::places::is_production(name)
+    words::listed(
+        "*DATABASE_URL *DB_URL *REDIS_URL *MONGO_URL *MONGODB_URI *CONNECTION_STRING",
+        name,
+    )
 }

@@ -97,7 +97,7 @@ fn pushed_ref(context: &Context<'_>, pushed: &PushedRef) -> Option<Concern> {
     let kind = if pushed.tag { "tag" } else { "branch" };
     let is_named_sensitive =
         || context.environment().says(super::environment::Label::Sensitive, &name.value);
-    let concern = if pushed.delete {
+    let concern = if pushed.delete && !(pushed.force && name.value == "*") {
         Hazard::DeleteRemoteRef.of(format!("delete the remote {kind} {name}"))
     } else if pushed.force {
         Hazard::ForcePush.of(format!("force-push {name}"))

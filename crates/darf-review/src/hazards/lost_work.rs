@@ -168,12 +168,11 @@ fn lost(
     if names::is_by_product(context.relative(Path::new(&target.path))) {
         return Ok(Vec::new());
     }
-    let in_git_folder = folder.iter().any(|part| part == ".git");
-    let changes = if facts.repository(folder)?.is_some() && !in_git_folder {
-        if context.is_missing(folder) { Vec::new() } else { facts.changes(folder)? }
-    } else if !in_git_folder
-        && (context.is_missing(folder) || names::is_output_folder(context.relative(folder)))
-    {
+    let changes = if context.is_missing(folder) {
+        Vec::new()
+    } else if facts.repository(folder)?.is_some() {
+        facts.changes(folder)?
+    } else if names::is_output_folder(context.relative(folder)) {
         Vec::new()
     } else {
         vec![Change { path: folder.to_path_buf(), kind: ChangeKind::Untracked }]

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use darf_effects::{Command, Origin, Request, Text, secrets};
+use darf_effects::{ANY, Command, Origin, Request, Text, secrets};
 
 use super::concern::Concern;
 use super::context::{Context, has_argument};
@@ -63,49 +63,72 @@ pub(super) fn request(
 
 fn leak(context: &Context<'_>, request: &Request, host: &str) -> Option<Concern> {
     let send = |hazard: Hazard, name: &str| hazard.of(format!("send {name} to {host}"));
-    let is_foreign = |cargo: &Cargo| !belongs_to(context, cargo, host);
-    let in_address = context.cargo([&request.url]).into_iter().filter(|cargo| {
-        // Where the host itself comes from a variable or a file, that is the address and no cargo.
-        request.host().is_some() && !is_version_file(cargo)
-            || matches!(&cargo.origin, Origin::Variable(name) if secrets::is_secret_name(name))
+    let in_body = foreign_cargo(context, request, &request.body);
+    let mut in_address = foreign_cargo(context, request, std::slice::from_ref(&request.url));
+    // Where the host itself comes from a variable or a file, that is the address and no cargo.
+    in_address.retain(|cargo| match &cargo.origin {
+        Origin::File(_) | Origin::Records(_) => request.host().is_some() && !is_version_file(cargo),
+        _ => true,
     });
-    let in_address: Vec<_> = in_address.collect();
-    let sent = context.cargo(&request.body);
-    let mut all = sent.iter().chain(&in_address);
-    if let Some(secret) =
-        all.find(|cargo| cargo.secrecy == Secrecy::Credential && is_foreign(cargo))
-    {
+    let is_secret = |cargo: &&Cargo| cargo.secrecy == Secrecy::Credential;
+    if let Some(secret) = in_body.iter().chain(&in_address).find(is_secret) {
         return Some(send(Hazard::SendSecret, &secret.name));
     }
-    if let Some(cargo) = sent.iter().find(|cargo| cargo.secrecy != Secrecy::Credential) {
-        let hazard = if listed(PASTE_SITES, host) { Hazard::Paste } else { Hazard::SendData };
+    let is_paste = !in_address.is_empty() || (request.changes && listed(PASTE_SITES, host));
+    if let Some(cargo) = in_address.first().or(in_body.first()) {
+        let hazard = if is_paste { Hazard::Paste } else { Hazard::SendData };
         return Some(naming(send(hazard, &cargo.name), cargo));
     }
-    if let Some(cargo) = in_address.iter().find(|cargo| cargo.secrecy != Secrecy::Credential) {
-        return Some(naming(send(Hazard::Paste, &cargo.name), cargo));
-    }
-    if let Some(login) = context.cargo(&request.headers).into_iter().find(is_foreign) {
-        let is_generic =
-            matches!(&login.origin, Origin::Variable(name) if vendor_words(name).next().is_none());
-        let is_in_doubt = is_generic || request.host().is_none() || is_project_env(context, &login);
-        return Some(if is_in_doubt {
-            let why = "darf cannot tell whether the credential belongs to that host.";
-            Concern::blind_spot(format!("use {} with {host}", login.name), why)
-        } else {
-            send(Hazard::SendSecret, &login.name)
-        });
-    }
-    let mut literals = request.body.iter().chain([&request.url]);
-    if literals.any(|text| !secrets::find(&text.value).is_empty()) {
+    if request.body.iter().chain([&request.url]).any(|text| !secrets::find(&text.value).is_empty())
+    {
         return Some(send(Hazard::SendSecret, "a credential"));
     }
-    if carries_content(&request.url.value) || (request.changes && listed(PASTE_SITES, host)) {
+    if is_paste || carries_content(&request.url.value) {
         return Some(send(Hazard::Paste, "content"));
     }
-    let mut texts = request.body.iter().filter(|_| request.changes);
-    texts
-        .find_map(|text| messages::sensitive_detail(context, &text.value))
+    let mut posted = request.body.iter().filter(|_| request.changes);
+    let detail = posted.find_map(|text| messages::sensitive_detail(context, &text.value));
+    detail
         .map(|detail| send(Hazard::PostSensitive, &detail))
+        .or_else(|| login(context, request, host))
+}
+
+/// A credential in a header, which is where its own service would expect it.
+fn login(context: &Context<'_>, request: &Request, host: &str) -> Option<Concern> {
+    let cargo = foreign_cargo(context, request, &request.headers);
+    let names_vendor = |cargo: &&Cargo| match &cargo.origin {
+        Origin::Variable(name) => vendor_words(name).any(|word| is_known_vendor(&word)),
+        _ => !is_project_env(context, cargo),
+    };
+    let secret =
+        cargo.iter().filter(|cargo| cargo.secrecy == Secrecy::Credential).find(names_vendor);
+    if let Some(secret) = secret.filter(|_| request.host().is_some()) {
+        return Some(Hazard::SendSecret.of(format!("send {} to {host}", secret.name)));
+    }
+    let why = "darf cannot tell whether the credential belongs to that host.";
+    Some(Concern::blind_spot(format!("use {} with {host}", cargo.first()?.name), why))
+}
+
+/// What `texts` carry, other than credentials that are going to their own service.
+fn foreign_cargo(context: &Context<'_>, request: &Request, texts: &[Text]) -> Vec<Cargo> {
+    let is_variable = |origin: &Origin| matches!(origin, Origin::Variable(name) if request.host().is_none() || secrets::is_secret_name(name));
+    let each = texts.iter().flat_map(|text| {
+        // After `source .env` a variable has that file as an origin too, and its name says more.
+        let is_one_variable = text.value.matches(ANY).count()
+            <= text.origins.iter().filter(|o| is_variable(o)).count();
+        let cargo = context.cargo([text]).into_iter();
+        cargo.filter(move |cargo| {
+            !(is_one_variable && is_project_env(context, cargo) && context.has_loaded_env)
+        })
+    });
+    let mut cargo: Vec<_> = each.filter(|cargo| !belongs_to(context, cargo, request)).collect();
+    cargo.sort_by_key(|cargo| std::cmp::Reverse(cargo.secrecy));
+    cargo
+}
+
+fn is_known_vendor(word: &str) -> bool {
+    listed("openai anthropic stripe slack gitlab sentry twilio sendgrid vercel heroku", word)
+        || SERVICES.split(' ').any(|service| service.split(':').next() == Some(word))
 }
 
 /// Adds the file that cargo came from to what an approval must name.
@@ -145,10 +168,19 @@ fn vendor_words(name: &str) -> impl Iterator<Item = String> {
 }
 
 /// Whether a credential is being used with its own service.
-fn belongs_to(context: &Context<'_>, cargo: &Cargo, host: &str) -> bool {
-    match &cargo.origin {
-        Origin::Variable(name) => is_service_of(name, host) || is_configured(context, name, host),
-        Origin::Credential(program) => is_service_of(program, host),
+fn belongs_to(context: &Context<'_>, cargo: &Cargo, request: &Request) -> bool {
+    match (&cargo.origin, request.host()) {
+        (Origin::Variable(name), Some(host)) => {
+            is_service_of(name, &host) || is_configured(context, name, &host)
+        }
+        (Origin::Credential(program), Some(host)) => is_service_of(program, &host),
+        // `$SHOP_API_KEY` goes with `$SHOP_API_URL`, which the call did not set either.
+        (Origin::Variable(name), None) => {
+            request.url.value.starts_with(ANY) && request.url.origins.iter().any(|origin| {
+                matches!(origin, Origin::Variable(address) if mentions("url host endpoint", address)
+                && vendor_words(name).all(|word| mentions(&word, address)))
+            })
+        }
         _ => false,
     }
 }

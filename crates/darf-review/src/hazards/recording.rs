@@ -39,8 +39,9 @@ impl<'a> Context<'a> {
         match &effect.kind {
             Kind::Read { path, how: Reading::Contents } | Kind::Execute { path } => {
                 self.read.insert(&path.path);
-                if names::is_env_file(Path::new(path.name())) && places::is_production(path.name())
-                {
+                let is_env = names::is_env_file(Path::new(path.name()));
+                self.has_loaded_env |= is_env && matches!(effect.kind, Kind::Execute { .. });
+                if is_env && places::is_production(path.name()) {
                     self.production_settings = Some(path.name().to_owned());
                 }
             }
@@ -79,7 +80,7 @@ impl<'a> Context<'a> {
         if how == Writing::Create {
             return;
         }
-        let origins = self.traced(&content.added.origins);
+        let origins = self.carried(&content.added.origins);
         let origins: Vec<_> = origins.into_iter().take(KEPT).map(without_credentials).collect();
         let text = recalled::noted(self, path, how, content);
         // Unpacking or patching into a working directory does not make all of it the session's.

@@ -121,6 +121,9 @@ pub(super) fn execute(
     if let Some(concern) = evaluate(context, &[Origin::File(location.clone())]) {
         return Some(concern);
     }
+    if names::is_env_file(Path::new(location.name())) {
+        return None;
+    }
     let Some(path) = location.within() else {
         let why = "The path is not known until the command runs.";
         return Some(
