@@ -7,6 +7,7 @@ mod git;
 mod network;
 mod programs;
 mod recipes;
+mod shell;
 mod tools;
 
 use darf_effects::{Call, Kind, MemoryFacts, analyse};

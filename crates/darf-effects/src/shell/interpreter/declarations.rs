@@ -44,6 +44,7 @@ impl Shell<'_, '_> {
             return self.declare_odd(operand, name, call);
         }
         let shadows = !matches!(call.name, "export" | "readonly") && !parsed.has("-g");
+        let shadows = shadows && self.attribute(name) != Some(Attribute::ReadOnly);
         if shadows && self.in_function() && self.make_local(name) {
             self.set_attribute(name, None);
             self.store(name, Vec::new());

@@ -83,7 +83,7 @@ impl Shell<'_, '_> {
                 shell.append(&mut output, &printed);
             }
             if words.is_empty() {
-                shell.subshell(|shell| shell.turns_for(name, &Text::unknown(), body));
+                shell.subshell(|shell| shell.turns_for(name, &crate::NAME.to_string().into(), body));
             }
             output
         })

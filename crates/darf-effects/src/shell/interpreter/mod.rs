@@ -119,7 +119,8 @@ impl<'r, 'a> Shell<'r, 'a> {
             return Text::unknown();
         }
         self.spend(code.value.len());
-        let (list, error) = syntax::parse(&code.value, self.context.depth);
+        let known = if code.value.trim().chars().eq([ANY]) { "" } else { &code.value };
+        let (list, error) = syntax::parse(known, self.context.depth);
         let outer = std::mem::replace(&mut self.origins, code.origins.clone());
         let mut output = self.sequence(&list);
         self.origins = outer;

@@ -93,7 +93,7 @@ impl Shell<'_, '_> {
         }
     }
 
-    fn attribute(&self, name: &str) -> Option<Attribute> {
+    pub(super) fn attribute(&self, name: &str) -> Option<Attribute> {
         self.state.variables.get(name)?.attribute
     }
 

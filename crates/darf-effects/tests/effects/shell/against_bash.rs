@@ -1,0 +1,66 @@
+//! Generates scripts around a harmless marker program and runs them in real bash. Whenever bash
+//! runs the marker, darf must report it or report unknown commands.
+//!
+//! `DARF_SEED` and `DARF_SCRIPTS` choose other or more scripts.
+
+use std::os::unix::fs::PermissionsExt;
+use std::process::{Command, Stdio};
+
+use darf_effects::MemoryFacts;
+
+use super::marks;
+
+/// Ways to spell a run of the marker, and ways to wrap code, in which `§` stands for the code and
+/// `¶` for the code in single quotes.
+const SPELLINGS: &str = include_str!("spellings.txt");
+const WRAPPINGS: &str = include_str!("wrappings.txt");
+
+fn pick(random: &mut fastrand::Rng, lines: &str) -> String {
+    random.choice(lines.lines().collect::<Vec<_>>()).unwrap().replace('⏎', "\n")
+}
+
+fn script(random: &mut fastrand::Rng) -> String {
+    let mut code = pick(random, SPELLINGS);
+    for level in 0..random.usize(..4) {
+        let quoted = format!("'{}'", code.replace('\'', "'\\''"));
+        let wrapping = pick(random, WRAPPINGS).replace('№', &level.to_string());
+        code = wrapping.replace('§', &code).replace('¶', &quoted);
+    }
+    let at = code.floor_char_boundary(random.usize(..=code.len()));
+    if random.u8(..4) == 0 {
+        code.insert_str(at, random.choice(["\\\n", "\\\n", "\"\"", " ", "\n", "\\"]).unwrap());
+    }
+    code
+}
+
+fn bash_runs_marker(script: &str) -> bool {
+    let folder = tempfile::tempdir().unwrap();
+    let (tools, work) = (folder.path().join("bin"), folder.path().join("work"));
+    [&tools, &work].into_iter().for_each(|path| std::fs::create_dir(path).unwrap());
+    std::fs::write(tools.join("mark"), "#!/bin/sh\n: > \"${0%/*}/ran\"\n").unwrap();
+    std::fs::set_permissions(tools.join("mark"), PermissionsExt::from_mode(0o755)).unwrap();
+    Command::new("bash")
+        .args(["-c", &format!("ulimit -t 2\n{script}")])
+        .env_clear()
+        .env("PATH", format!("{}:/usr/bin:/bin", tools.display()))
+        .env("HOME", &work)
+        .current_dir(&work)
+        .stdin(Stdio::null())
+        .output()
+        .unwrap();
+    tools.join("ran").exists()
+}
+
+#[test]
+fn whenever_bash_runs_the_marker_it_is_reported_or_unknown() {
+    let setting = |name, default| std::env::var(name).map_or(default, |it| it.parse().unwrap());
+    let mut random = fastrand::Rng::with_seed(setting("DARF_SEED", 1));
+    let facts = MemoryFacts::default();
+    let scripts: Vec<_> = (0..setting("DARF_SCRIPTS", 3000)).map(|_| script(&mut random)).collect();
+    // Only a script in which darf sees nothing can be a miss, so bash is spared the others.
+    let unseen = scripts.iter().filter(|script| marks(&facts, script).is_empty());
+    let missed: Vec<_> = unseen.filter(|script| bash_runs_marker(script)).collect();
+    assert!(missed.is_empty(), "{missed:#?}");
+    let ran = scripts.iter().take(40).filter(|script| bash_runs_marker(script)).count();
+    assert!(ran >= 20, "bash ran the marker in only {ran} of 40 scripts");
+}
