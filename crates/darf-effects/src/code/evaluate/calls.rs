@@ -161,7 +161,7 @@ impl Evaluator<'_, '_, '_> {
         if let Some(noun) = action.strip_prefix("service ") {
             return self.call_service(library, noun, call);
         }
-        if listed("file database client socket", root) && library.name.contains('.') {
+        if root.starts_with('<') && root != "<environment>" {
             call = call.on(Value::handle(root, library.subjects));
         }
         self.act(action, &library.name, call)
@@ -175,7 +175,10 @@ impl Evaluator<'_, '_, '_> {
         }
         let method = name.rsplit('.').next().unwrap_or(name);
         let result = match action {
-            "evaluate" => Some(self.evaluate_text(call.arg(0))),
+            "profile" if !matches!(call.arg(0), Value::Text(_)) => Some(Value::number()),
+"profile" if let Some(code) = call.arg(0).known() => Some(self.evaluate_source(code)),
+"evaluate" | "profile" => Some(self.evaluate_text(call.arg(0))),
+"deserialise" => Some(self.deserialise(call.arg(0))),
             "import" => Some(self.import(call.arg(0))),
             "reflect" => Some(self.reflect(&call)),
             _ => self
@@ -191,7 +194,12 @@ impl Evaluator<'_, '_, '_> {
 
     /// A call of code that is not seen. Its result is made from what it is given.
     pub(super) fn call_unseen(&mut self, call: Call) -> Value {
-        let (functions, data): (Vec<_>, Vec<_>) = call.values().partition(is_function);
+        // PHP passes functions by their names.
+let named = call.args.iter().filter(|_| self.program.language == Language::Php).filter_map(Value::known);
+if named.filter_map(|name| self.action(name)).any(|action| !library::is_harmless(action)) {
+self.doubt("the code passes a function by its name");
+}
+let (functions, data): (Vec<_>, Vec<_>) = call.values().partition(is_function);
         let (files, data): (Vec<_>, Vec<_>) =
             data.into_iter().partition(|value| self.is_output(value));
         let input = self.computed(data);
@@ -263,11 +271,22 @@ impl Evaluator<'_, '_, '_> {
             self.run.emit(Kind::Evaluate { origins: code.origins.clone() });
         }
         self.doubt("the code evaluates text as code");
-        if code.value.starts_with(crate::ANY) || !self.spend(100 + 8 * code.value.len()) {
-            return Value::unknown();
-        }
-        self.evaluate(&syntax::parse(self.program.language, &code.value))
-    }
+        self.evaluate_source(&code.value)
+}
+
+fn evaluate_source(&mut self, code: &str) -> Value {
+if code.starts_with(crate::ANY) || !self.spend(100 + 8 * code.len()) { return Value::unknown(); }
+self.evaluate(&syntax::parse(self.program.language, code))
+}
+
+/// Loading a pickle runs whatever code it holds.
+fn deserialise(&mut self, data: Value) -> Value {
+let data = self.text(data);
+if data.origins.iter().any(is_foreign) {
+self.run.emit(Kind::Evaluate { origins: data.origins.clone() });
+}
+Value::Text(data.with_value(crate::ANY))
+}
 
     fn import(&mut self, module: Value) -> Value {
         let modules = self.texts(module).into_iter().map(|name| {
@@ -320,4 +339,9 @@ impl Evaluator<'_, '_, '_> {
 
 fn is_function(value: &Value) -> bool {
     matches!(value, Value::Function(_))
+}
+
+/// Whether data from `origin` is someone else's, or hidden.
+pub(super) fn is_foreign(origin: &Origin) -> bool {
+    matches!(origin, Origin::Download(_) | Origin::Decoded)
 }

@@ -100,7 +100,9 @@ impl Evaluator<'_, '_, '_> {
                 let folder = self.map_texts(call.arg(0), parent);
                 self.fold(vec![folder, call.arg(1)], join_path)
             }
-            "temporary-folder" => Value::Text("/tmp".into()),
+            // Like this file, a buffer in memory can be written to without effect.
+"buffer" => self.map_texts(call.arg(0), |data| data.with_value("/dev/null")),
+"temporary-folder" => Value::Text("/tmp".into()),
             _ => return None,
         })
     }
@@ -115,7 +117,7 @@ impl Evaluator<'_, '_, '_> {
             ("split", Some(text), Some(Some(separator))) if call.args.len() == 2 => {
                 Value::List(text.split(separator).map(|word| Value::Text(word.into())).collect())
             }
-            ("shell-words", ..) => Value::handle("command-line", self.texts(subject)),
+            ("shell-words", ..) => Value::handle("<command-line>", self.texts(subject)),
             ("format", Some(template), _) => self.brace_format(template, call),
             ("join", ..) => self.join(subject, first?)?,
             _ => return None,
@@ -173,7 +175,8 @@ impl Evaluator<'_, '_, '_> {
                 self.call_callbacks(&callbacks, &item);
                 Value::many(item)
             }
-            ("slice", list @ (Value::List(_) | Value::Many(_))) => {
+            ("subset", Value::Library(library)) if self.action(&library.name) == Some("environment") => Value::many(Value::unknown()),
+("slice", list @ (Value::List(_) | Value::Many(_))) => {
                 self.without_first(list, call.arg(1).known().unwrap_or_default())
             }
             ("pick", subject @ (Value::List(_) | Value::Many(_))) => {
@@ -218,7 +221,7 @@ impl Evaluator<'_, '_, '_> {
     /// What `receiver` becomes, if `method` changes it.
     pub(super) fn mutated(&mut self, receiver: &Value, method: &str, call: &Call) -> Option<Value> {
         let adds_one = listed("append push add", method);
-        let reorders = listed("insert unshift splice update", method);
+        let reorders = listed("insert unshift splice update write", method);
         let is_data = !matches!(receiver, Value::Library(_)) && self.own_member(method).is_none();
         if !is_data || !(adds_one || reorders || method == "extend") {
             return None;

@@ -11,7 +11,7 @@ pub(super) const TEMPORARY: &str = "/tmp/tmp.\u{FFFE}";
 #[derive(Default)]
 pub(super) struct Files {
     /// Files that are open for writing, with what they were given so far.
-    open: Vec<(Text, Writing, Text)>,
+    pub open: Vec<(Text, Writing, Text)>,
     /// The paths that were read, since writing one of them back is an edit.
     read: Vec<String>,
     /// The paths that were opened for writing.
@@ -145,7 +145,7 @@ impl Evaluator<'_, '_, '_> {
                 let contents = self.read_file(Value::texts(paths.clone()));
                 let is_stream =
                     paths.iter().any(|path| matches!(path.value.as_str(), "0" | "/dev/stdin"));
-                return if is_stream { contents } else { Value::handle("file", paths) };
+                return if is_stream { contents } else { Value::handle("<file>", paths) };
             }
         };
         self.open_for(call.arg(0), how)
@@ -158,14 +158,14 @@ impl Evaluator<'_, '_, '_> {
             self.files.outputs.push(path.value.clone());
             self.files.open.push((path.clone(), how, Text::default()));
         }
-        Value::handle("file", paths)
+        Value::handle("<file>", paths)
     }
 
     /// Whether `value` is a file that is open for writing.
     pub(super) fn is_output(&self, value: &Value) -> bool {
         let is_open =
             |path: &Text| self.files.outputs.iter().rev().take(256).any(|open| *open == path.value);
-        matches!(value, Value::Library(file) if file.name == "file" && file.subjects.iter().any(is_open))
+        matches!(value, Value::Library(file) if file.name == "<file>" && file.subjects.iter().any(is_open))
     }
 
     pub(super) fn write_into(&mut self, file: Value, data: Value) {

@@ -32,14 +32,18 @@ impl Evaluator<'_, '_, '_> {
         })
     }
 
+    fn is_service(&self, library: &Library) -> bool {
+        self.action(&library.name).is_some_and(|action| action.starts_with("service"))
+    }
+
     /// A library's value as data. What could do harm in other hands is doubted.
     pub(super) fn library_text(&mut self, library: &Library) -> Text {
         let root = library.name.split('.').next().unwrap_or_default();
         match (root, self.action(&library.name)) {
             (_, Some("environment")) => Text::from_origin(Origin::Environment),
-            ("file", _) => self.file_contents(&library.subjects),
-            ("database", _) => Text::from_origin(Origin::Records(root.to_owned())),
-            (_, Some(action)) if action.starts_with("service") => {
+            ("<file>", _) => self.file_contents(&library.subjects),
+            ("<database>", _) => Text::from_origin(Origin::Records("database".into())),
+            _ if self.is_service(library) => {
                 Text::from_origin(Origin::Records(root.to_owned()))
             }
             (_, Some(action)) if !library::is_harmless(action) => {
@@ -80,7 +84,8 @@ impl Evaluator<'_, '_, '_> {
                     _ => path,
                 })
             }
-            _ => match self.own_member(name) {
+            _ if matches!(self.action(&format!(".{name}")), Some("remove" | "write")) => self.doubt(format!("the code passes `{name}` around")),
+_ => match self.own_member(name) {
                 Some(own) => own,
                 None => self.computed([object]),
             },
@@ -101,11 +106,11 @@ impl Evaluator<'_, '_, '_> {
 
     pub(super) fn library_member(&mut self, mut library: Library, name: &str) -> Value {
         match self.action(&library.name) {
-            Some("environment") if self.action(&format!("environment.{name}")).is_none() => {
+            Some("environment") if self.action(&format!("<environment>.{name}")).is_none() => {
                 return self.environment_variable(Value::Text(name.into()));
             }
             Some("environment") => {
-                return Value::handle(&format!("environment.{name}"), Vec::new());
+                return Value::handle(&format!("<environment>.{name}"), Vec::new());
             }
             Some("globals") => return self.library(name),
             None if library.subjects.is_empty() => {
@@ -119,7 +124,7 @@ impl Evaluator<'_, '_, '_> {
             _ => {}
         }
         match name {
-            "name" if library.name == "file" => return Value::texts(library.subjects),
+            "name" if library.name == "<file>" => return Value::texts(library.subjects),
             "default" | "promises" | "posix" => return Value::Library(library),
             // Modules hold the modules that they import.
             "os" | "_os" | "sys" | "_sys" | "subprocess" | "shutil" | "builtins" => {
@@ -168,7 +173,8 @@ impl Evaluator<'_, '_, '_> {
             (Value::Library(library), Some(key)) if !library::is_reflective(key) => {
                 self.library_member(library, key)
             }
-            (_, Some(key)) if library::is_reflective(key) => self.member(Value::NOTHING, key),
+            (Value::Library(library), None) if self.is_service(&library) => Value::Library(library),
+(_, Some(key)) if library::is_reflective(key) => self.member(Value::NOTHING, key),
             (other, _) => self.computed([other]),
         }
     }
@@ -194,7 +200,7 @@ impl Evaluator<'_, '_, '_> {
                 Value::unknown()
             }
             Value::Library(library)
-                if self.action(&library.name).is_some_and(|a| a.starts_with("service")) =>
+                if self.is_service(&library) =>
             {
                 Value::Library(library)
             }

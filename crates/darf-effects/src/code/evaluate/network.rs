@@ -22,11 +22,11 @@ impl Evaluator<'_, '_, '_> {
             "http-stream" => {
                 let answer = self.http(method, call.clone());
                 self.call_callbacks(&call.args, &answer);
-                Value::handle("socket", self.addresses(call))
+                Value::handle("<socket>", self.addresses(call))
             }
             "prepare" => {
                 self.http(method, call.clone());
-                Value::handle("socket", self.addresses(call))
+                Value::handle("<socket>", self.addresses(call))
             }
             "client" => {
                 let base = call.option("base_url baseURL prefixUrl").or_else(|| {
@@ -34,7 +34,7 @@ impl Evaluator<'_, '_, '_> {
                 });
                 let mut subjects = vec![base.map(|base| self.text(base)).unwrap_or_default()];
                 subjects.extend(self.option_texts(call, HEADERS));
-                Value::handle("client", subjects)
+                Value::handle("<client>", subjects)
             }
             "download" => {
                 let url = self.text(call.arg(0));
@@ -45,13 +45,14 @@ impl Evaluator<'_, '_, '_> {
                 self.run.write(&target, Writing::Replace, answer);
                 Value::Text(target)
             }
-            "socket" => Value::handle("socket", Vec::new()),
+            "socket" => Value::handle("<socket>", Vec::new()),
             "connect" => {
                 let address = self.socket_address(call);
                 self.run.request(Request::fetch(address.clone()));
                 self.set(".peer", Value::Text(address.clone()), false);
-                Value::handle("socket", vec![address])
-            }
+                if method == "connect_ex" { Value::number() } else { Value::handle("<socket>", vec![address]) } }
+"receive" => match call.arg(0) { Value::Library(socket) => answer_from(&socket.subjects), other => other },
+"pipe" => self.pipe(call.arg(0), call.arg(1)),
             "send" => self.send(call),
             "expose" => {
                 self.run.operate(Operation::new(Verb::Expose, Noun::Host));
@@ -81,12 +82,12 @@ impl Evaluator<'_, '_, '_> {
         match call.args.first() {
             // The request was reported when it was prepared.
             Some(Value::Library(prepared))
-                if prepared.name == "socket" && call.get(1).is_none() =>
+                if prepared.name == "<socket>" && call.get(1).is_none() =>
             {
                 return answer_from(&prepared.subjects);
             }
-            Some(Value::Library(prepared)) if prepared.name == "socket" => return self.send(&call),
-            Some(Value::Library(handle)) if handle.name == "client" => {
+            Some(Value::Library(prepared)) if prepared.name == "<socket>" => return self.send(&call),
+            Some(Value::Library(handle)) if handle.name == "<client>" => {
                 client = handle.subjects.clone();
                 call.args.remove(0);
             }
@@ -154,7 +155,15 @@ impl Evaluator<'_, '_, '_> {
         address
     }
 
-    fn send(&mut self, call: &Call) -> Value {
+    fn pipe(&mut self, source: Value, sink: Value) -> Value {
+match &sink {
+Value::Library(socket) if socket.name == "<socket>" => self.send(&Call { args: vec![sink, source], named: Vec::new() }),
+Value::Library(stream) if stream.name.starts_with("process.std") => { self.print(source); Value::NOTHING }
+_ => self.call_unseen(Call { args: vec![sink, source], named: Vec::new() }),
+}
+}
+
+fn send(&mut self, call: &Call) -> Value {
         let (Value::Library(socket), Some(data)) = (call.arg(0), call.get(1)) else {
             return Value::unknown();
         };

@@ -1,6 +1,6 @@
 //! Library functions that start and stop processes.
 
-use super::calls::Call;
+use super::calls::{Call, is_foreign};
 use super::value::product;
 use super::{Evaluator, Value};
 use crate::analyser::Context;
@@ -30,7 +30,8 @@ impl Evaluator<'_, '_, '_> {
                 }
                 _ => first,
             },
-            "kill" => {
+            "django" => Value::List([vec![Value::Text("django-admin".into())], call.args.clone()].concat()),
+"kill" => {
                 let process = self.text(first);
                 self.run.operate(Operation::new(Verb::Stop, Noun::Process).named(process));
                 return Some(Value::NOTHING);
@@ -103,7 +104,7 @@ impl Evaluator<'_, '_, '_> {
                 }
                 (lines, through_shell)
             }
-            Value::Library(line) if line.name == "command-line" => {
+            Value::Library(line) if line.name == "<command-line>" => {
                 (line.subjects.into_iter().map(|text| vec![text]).collect(), true)
             }
             other => {
@@ -133,7 +134,11 @@ impl Evaluator<'_, '_, '_> {
             return Text::unknown();
         }
         if through_shell && (words.len() == 1 || self.program.language == Language::JavaScript) {
-            return recipes::run_template(self.run, &Text::join(&words), context);
+            let line = Text::join(&words);
+if line.origins.iter().any(is_foreign) {
+self.doubt("the code pastes downloaded or decoded text into a command");
+}
+return recipes::run_template(self.run, &line, context);
         }
         self.run.spawn(words, context)
     }

@@ -10,6 +10,9 @@ use crate::{ANY, Noun, Operation, Origin, Reading, Text, Verb};
 const PLACES: &str = "host hostname dsn url uri connectionString database dbname db endpoint_url \
                       endpoint profile_name context namespace project";
 
+/// Marks the name of what a service has answered, which is mostly data.
+const ANSWER: &str = ".answer";
+
 /// The first words of methods, by what they do.
 const VERBS: [(Verb, &str); 6] = [
     (
@@ -25,19 +28,31 @@ const VERBS: [(Verb, &str); 6] = [
     ),
     (
         Verb::Inspect,
-        "get list describe head find scan count query read search retrieve exists keys ping info aggregate distinct estimated hget hgetall mget lrange llen smembers zrange ttl type dbsize download stats explain show version",
+        "get list describe head find scan count query read search retrieve exists keys ping info aggregate distinct estimated hget hgetall mget lrange llen smembers zrange ttl type dbsize download stats explain show version hello server status",
     ),
 ];
 
 /// Methods that only lead to another object, or work on an answer.
 const STEPS: &str = "client resource session from connect close quit end db database collection bucket \
     blob table all filter limit sort skip to pretty promise then catch finally paginate load \
-    objects default pipeline execute items values decode json for map on login starttls ehlo next";
+    objects answer default pipeline execute items values decode json for map on login starttls ehlo next";
 
 /// The first word of a method's name, in lower case.
 fn first_word(method: &str) -> String {
     let rest = method.chars().skip(1).take_while(char::is_ascii_lowercase);
     method.chars().take(1).chain(rest).collect::<String>().to_lowercase()
+}
+
+/// The word that says what a call does.
+fn verb_word(method: &str, call: &Call) -> String {
+let writes = |stage: &Value| stage.get("$out").or(stage.get("$merge")).is_some();
+let command = match (method, call.args.first()) {
+("runCommand" | "adminCommand" | "command", Some(Value::Map(entries))) => entries.first().map(|(name, _)| name.as_str()),
+("runCommand" | "adminCommand" | "command", Some(name)) => name.known(),
+("aggregate", Some(Value::List(stages))) if stages.iter().any(writes) => Some("replace"),
+_ => method.split_once("And").or(method.split_once("_and_")).map(|(_, then)| then),
+};
+first_word(command.unwrap_or(method))
 }
 
 /// What a client of a general service acts on, going by the words that led to it.
@@ -68,7 +83,7 @@ fn noun(default: &str, words: &str) -> Noun {
 impl Evaluator<'_, '_, '_> {
     pub(super) fn act_on_database(&mut self, action: &str, call: &Call) -> Option<Value> {
         Some(match action {
-            "database" => Value::handle("database", self.places(call)),
+            "database" => Value::handle("<database>", self.places(call)),
             "database-file" => {
                 let file = self.text(call.get(0).unwrap_or(Value::Text(":memory:".into())));
                 Value::handle(
@@ -124,7 +139,8 @@ impl Evaluator<'_, '_, '_> {
 
     pub(super) fn call_service(&mut self, mut client: Library, kind: &str, call: Call) -> Value {
         let method = client.name.rsplit('.').next().unwrap_or_default().to_owned();
-        let word = first_word(&method);
+        let word = verb_word(&method, &call);
+let is_answer = client.name.contains(ANSWER);
         let is_class = method.starts_with(char::is_uppercase) && !method.ends_with("Command");
         let picks = listed(
             "getSiblingDB getCollection getDB get_database get_collection get_paginator createClient",
@@ -133,8 +149,8 @@ impl Evaluator<'_, '_, '_> {
         let sends_command = method == "send" && matches!(call.arg(0), Value::Library(_));
         let verb = VERBS.iter().find(|(_, words)| listed(words, &word)).map(|(verb, _)| *verb);
         let is_root = !client.name.contains('.');
-        let Some(verb) = verb.filter(|_| !is_class && !picks && !sends_command) else {
-            if !(is_class || is_root || picks || sends_command || listed(STEPS, &word)) {
+        let Some(verb) = verb.filter(|_| !(is_class || picks || sends_command || is_answer && listed("get replace copy add count", &method))) else {
+            if !(is_answer || is_class || is_root || picks || sends_command || listed(STEPS, &word)) {
                 return self.doubt(format!("darf does not know what `{method}` does"));
             }
             let connects = kind == "database" && client.subjects.is_empty();
@@ -148,8 +164,8 @@ impl Evaluator<'_, '_, '_> {
         let reveals = operation.verb == Verb::Reveal;
         self.run.operate(operation);
         if reveals {
-            return Value::Text(Text::from_origin(Origin::Credential(method)));
-        }
+            return Value::Text(Text::from_origin(Origin::Credential(method))); }
+client.name.push_str(ANSWER);
         Value::Library(client)
     }
 

@@ -2,9 +2,9 @@
 //!
 //! A line of a table is an action, a `|`, and the names that have it. `module.*` is whatever else
 //! is in a module, `*.name` a function of that name in any other module or object, and `.name` a
-//! method of plain data, which is given that data as its first argument. The modules `file`,
-//! `database`, `client` and `socket` hold the methods of handles. A name that no line covers is
-//! ordinary code, which is taken to compute.
+//! method of plain data, which is given that data as its first argument. A module in angle
+//! brackets holds the methods of a handle. A name that no line covers is ordinary code, which is
+//! taken to compute.
 
 use memchr::{memmem, memrchr};
 
@@ -75,7 +75,7 @@ pub(super) fn is_harmless(action: &str) -> bool {
         "pure flag same measure print decode variable all-variables stdin path join-path absolute home \
          cwd expand parent file-name split-extension with-suffix with-name temporary-folder \
          trim split shell-words format join subset pick each then enumerate zip get keys \
-         values entries range slice relative part environment",
+         values entries range slice relative buffer part environment",
         action,
     )
 }

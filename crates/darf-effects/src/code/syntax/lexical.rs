@@ -155,7 +155,7 @@ impl<'t> Reader<'t> {
                 '"' => self.string('"'),
                 '`' => Node::Name("`".into()).call(vec![self.string('`')]),
                 '/' if has_patterns && !after_operand => self.pattern('/'),
-                '%' if has_patterns && !after_operand && self.eat("x") => self.quoted_command()?,
+                '%' if self.language == Language::Ruby && self.eat("x") => self.quoted_command()?,
                 '<' if has_patterns && self.rest.starts_with('<') && !after_operand => {
                     Node::Doubt("darf does not read here-documents in this language")
                 }
@@ -266,11 +266,13 @@ impl<'t> Reader<'t> {
         Node::Sequence(vec![TOO_DEEP, node])
     }
 
-    /// Whether `node` is a method that is called without arguments or brackets.
+    /// Whether `node` is called without arguments or brackets.
     fn is_bare_call(&self, node: &Node) -> bool {
-        let is_method =
-            matches!(node, Node::Member(_, name) if name.starts_with(char::is_lowercase));
-        is_method && self.language == Language::Ruby
+        match (self.language, node) {
+(Language::Ruby, Node::Member(_, name)) => name.starts_with(char::is_lowercase),
+(Language::Perl, Node::Name(name)) => listed("unlink rmdir system eval", name),
+_ => false,
+}
     }
 
     fn starts_bare_arguments(&self, spaced: &str) -> bool {

@@ -96,7 +96,12 @@ impl Node {
         Self::For { target: Box::new(target), items: Box::new(items), body: Box::new(body) }
     }
 
-    fn function(parameters: Vec<(Self, Option<Self>)>, body: Self) -> Self {
+    /// A loop that is not over items.
+fn repeat(parts: Vec<Self>) -> Self {
+Self::each(Self::NOTHING, Self::NOTHING, Self::Sequence(parts))
+}
+
+fn function(parameters: Vec<(Self, Option<Self>)>, body: Self) -> Self {
         Self::Function(Rc::new(Function { parameters, body }))
     }
 }
