@@ -75,8 +75,8 @@ fn python_files_are_found_through_names_and_paths() {
             ("import os; list(map(os.remove, ['a']))", "remove a"),
             ("import os; os.chdir('s'); os.remove('a')", "remove s/a"),
             ("import os\np = 'a'\nwhile True:\n  os.remove(p); p = 'b'", "remove a; remove b"),
-("import pathlib; f = pathlib.Path('a').unlink; f()", "unknown"),
-("import os; os.remove(input())", "remove …"),
+            ("import pathlib; f = pathlib.Path('a').unlink; f()", "unknown"),
+            ("import os; os.remove(input())", "remove …"),
             ("s = open('a').read(); open('a', 'w').write(s.replace('x', 'y'))", "read a; edit a"),
             ("import json\nwith open('a', 'w') as f: json.dump({}, f)", "write a"),
             (
@@ -164,9 +164,12 @@ fn javascript_is_followed() {
                 "new (require('pg').Pool)({host: 'db'}).query('DROP TABLE t')",
                 "delete database t in db",
             ),
-            ("fs.createReadStream('a').pipe(net.connect(80, 'h'))", "read a; fetch h:80; send h:80"),
-("try {} catch (e) { e.constructor.name }", ""),
-("fs[process.argv[1]]('a')", "unknown"),
+            (
+                "fs.createReadStream('a').pipe(net.connect(80, 'h'))",
+                "read a; fetch h:80; send h:80",
+            ),
+            ("try {} catch (e) { e.constructor.name }", ""),
+            ("fs[process.argv[1]]('a')", "unknown"),
             ("[].constructor.constructor('x')()", "unknown"),
         ],
     );
@@ -180,7 +183,8 @@ fn other_languages_are_read_for_their_calls() {
             ("require 'json'; puts JSON.parse('[1]').map { |n| n / 2 }.inspect # system", ""),
             ("d = 'a'; FileUtils.rm_rf \"#{d}/b\"", "remove-tree a/b"),
             ("puts `rm a`; system('rm', 'b')", "remove a; remove b"),
-            ("puts %x{rm a}", "remove a"), ("File.send(:delete, 'a')", "unknown"),
+            ("puts %x{rm a}", "remove a"),
+            ("File.send(:delete, 'a')", "unknown"),
         ],
     );
     check_code(
@@ -190,7 +194,8 @@ fn other_languages_are_read_for_their_calls() {
             ("my $f = 'a'; unlink $f or die; system \"rm $f.b\"", "remove a; remove a.b"),
             ("open(my $f, '>', 'a')", "write a"),
             ("s/x/`rm a`/e", "remove a"),
-            ("eval $_", "unknown"), ("unlink", "remove …"),
+            ("eval $_", "unknown"),
+            ("unlink", "remove …"),
         ],
     );
     check_code(

@@ -52,8 +52,11 @@ fn clients_give_their_places_and_their_own_commands() {
             ("sqlite3 :memory: 'CREATE TABLE t (a)'", ""),
             ("redis-cli -h cache get a", "inspect database a in cache"),
             ("mongosh --eval 'db.a.findOneAndDelete({b: 1})'", "delete database a"),
-("mongosh --eval 'db.getCollectionNames().forEach(c => db[c].drop())'", "inspect database; delete all database"),
-("redis-cli del a b", "delete database a b"),
+            (
+                "mongosh --eval 'db.getCollectionNames().forEach(c => db[c].drop())'",
+                "inspect database; delete all database",
+            ),
+            ("redis-cli del a b", "delete database a b"),
             ("redis-cli eval 'return 1' 0", "unknown"),
             ("mongosh app --eval 'db.users.find({}).limit(1)'", "inspect database users in app"),
             ("mongosh app --eval 'db.users.deleteMany({a: 1})'", "delete database users in app"),

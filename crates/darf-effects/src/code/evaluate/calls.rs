@@ -176,9 +176,9 @@ impl Evaluator<'_, '_, '_> {
         let method = name.rsplit('.').next().unwrap_or(name);
         let result = match action {
             "profile" if !matches!(call.arg(0), Value::Text(_)) => Some(Value::number()),
-"profile" if let Some(code) = call.arg(0).known() => Some(self.evaluate_source(code)),
-"evaluate" | "profile" => Some(self.evaluate_text(call.arg(0))),
-"deserialise" => Some(self.deserialise(call.arg(0))),
+            "profile" if let Some(code) = call.arg(0).known() => Some(self.evaluate_source(code)),
+            "evaluate" | "profile" => Some(self.evaluate_text(call.arg(0))),
+            "deserialise" => Some(self.deserialise(call.arg(0))),
             "import" => Some(self.import(call.arg(0))),
             "reflect" => Some(self.reflect(&call)),
             _ => self
@@ -195,11 +195,15 @@ impl Evaluator<'_, '_, '_> {
     /// A call of code that is not seen. Its result is made from what it is given.
     pub(super) fn call_unseen(&mut self, call: Call) -> Value {
         // PHP passes functions by their names.
-let named = call.args.iter().filter(|_| self.program.language == Language::Php).filter_map(Value::known);
-if named.filter_map(|name| self.action(name)).any(|action| !library::is_harmless(action)) {
-self.doubt("the code passes a function by its name");
-}
-let (functions, data): (Vec<_>, Vec<_>) = call.values().partition(is_function);
+        let named = call
+            .args
+            .iter()
+            .filter(|_| self.program.language == Language::Php)
+            .filter_map(Value::known);
+        if named.filter_map(|name| self.action(name)).any(|action| !library::is_harmless(action)) {
+            self.doubt("the code passes a function by its name");
+        }
+        let (functions, data): (Vec<_>, Vec<_>) = call.values().partition(is_function);
         let (files, data): (Vec<_>, Vec<_>) =
             data.into_iter().partition(|value| self.is_output(value));
         let input = self.computed(data);
@@ -272,21 +276,23 @@ let (functions, data): (Vec<_>, Vec<_>) = call.values().partition(is_function);
         }
         self.doubt("the code evaluates text as code");
         self.evaluate_source(&code.value)
-}
+    }
 
-fn evaluate_source(&mut self, code: &str) -> Value {
-if code.starts_with(crate::ANY) || !self.spend(100 + 8 * code.len()) { return Value::unknown(); }
-self.evaluate(&syntax::parse(self.program.language, code))
-}
+    fn evaluate_source(&mut self, code: &str) -> Value {
+        if code.starts_with(crate::ANY) || !self.spend(100 + 8 * code.len()) {
+            return Value::unknown();
+        }
+        self.evaluate(&syntax::parse(self.program.language, code))
+    }
 
-/// Loading a pickle runs whatever code it holds.
-fn deserialise(&mut self, data: Value) -> Value {
-let data = self.text(data);
-if data.origins.iter().any(is_foreign) {
-self.run.emit(Kind::Evaluate { origins: data.origins.clone() });
-}
-Value::Text(data.with_value(crate::ANY))
-}
+    /// Loading a pickle runs whatever code it holds.
+    fn deserialise(&mut self, data: Value) -> Value {
+        let data = self.text(data);
+        if data.origins.iter().any(is_foreign) {
+            self.run.emit(Kind::Evaluate { origins: data.origins.clone() });
+        }
+        Value::Text(data.with_value(crate::ANY))
+    }
 
     fn import(&mut self, module: Value) -> Value {
         let modules = self.texts(module).into_iter().map(|name| {

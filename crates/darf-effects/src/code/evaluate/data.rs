@@ -101,8 +101,8 @@ impl Evaluator<'_, '_, '_> {
                 self.fold(vec![folder, call.arg(1)], join_path)
             }
             // Like this file, a buffer in memory can be written to without effect.
-"buffer" => self.map_texts(call.arg(0), |data| data.with_value("/dev/null")),
-"temporary-folder" => Value::Text("/tmp".into()),
+            "buffer" => self.map_texts(call.arg(0), |data| data.with_value("/dev/null")),
+            "temporary-folder" => Value::Text("/tmp".into()),
             _ => return None,
         })
     }
@@ -175,8 +175,12 @@ impl Evaluator<'_, '_, '_> {
                 self.call_callbacks(&callbacks, &item);
                 Value::many(item)
             }
-            ("subset", Value::Library(library)) if self.action(&library.name) == Some("environment") => Value::many(Value::unknown()),
-("slice", list @ (Value::List(_) | Value::Many(_))) => {
+            ("subset", Value::Library(library))
+                if self.action(&library.name) == Some("environment") =>
+            {
+                Value::many(Value::unknown())
+            }
+            ("slice", list @ (Value::List(_) | Value::Many(_))) => {
                 self.without_first(list, call.arg(1).known().unwrap_or_default())
             }
             ("pick", subject @ (Value::List(_) | Value::Many(_))) => {

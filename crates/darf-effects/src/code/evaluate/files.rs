@@ -68,7 +68,8 @@ impl Evaluator<'_, '_, '_> {
                 self.run.write(&TEMPORARY.into(), Writing::Create, Text::default());
                 return Some(Value::Text(TEMPORARY.into()));
             }
-            "probe" => {
+            "temporary-file" => return Some(self.open_for(Value::Text(TEMPORARY.into()), Writing::Create)),
+"probe" => {
                 self.look(subject, &Reading::Presence);
                 return Some(Value::number());
             }

@@ -43,9 +43,7 @@ impl Evaluator<'_, '_, '_> {
             (_, Some("environment")) => Text::from_origin(Origin::Environment),
             ("<file>", _) => self.file_contents(&library.subjects),
             ("<database>", _) => Text::from_origin(Origin::Records("database".into())),
-            _ if self.is_service(library) => {
-                Text::from_origin(Origin::Records(root.to_owned()))
-            }
+            _ if self.is_service(library) => Text::from_origin(Origin::Records(root.to_owned())),
             (_, Some(action)) if !library::is_harmless(action) => {
                 self.doubt(format!("the code passes `{}` around", library.name));
                 Text::unknown()
@@ -84,8 +82,10 @@ impl Evaluator<'_, '_, '_> {
                     _ => path,
                 })
             }
-            _ if matches!(self.action(&format!(".{name}")), Some("remove" | "write")) => self.doubt(format!("the code passes `{name}` around")),
-_ => match self.own_member(name) {
+            _ if matches!(self.action(&format!(".{name}")), Some("remove" | "write")) => {
+                self.doubt(format!("the code passes `{name}` around"))
+            }
+            _ => match self.own_member(name) {
                 Some(own) => own,
                 None => self.computed([object]),
             },
@@ -174,7 +174,7 @@ _ => match self.own_member(name) {
                 self.library_member(library, key)
             }
             (Value::Library(library), None) if self.is_service(&library) => Value::Library(library),
-(_, Some(key)) if library::is_reflective(key) => self.member(Value::NOTHING, key),
+            (_, Some(key)) if library::is_reflective(key) => self.member(Value::NOTHING, key),
             (other, _) => self.computed([other]),
         }
     }
@@ -199,11 +199,7 @@ _ => match self.own_member(name) {
             Value::Library(library) if self.action(&library.name) == Some("environment") => {
                 Value::unknown()
             }
-            Value::Library(library)
-                if self.is_service(&library) =>
-            {
-                Value::Library(library)
-            }
+            Value::Library(library) if self.is_service(&library) => Value::Library(library),
             other => self.computed([other]),
         }
     }

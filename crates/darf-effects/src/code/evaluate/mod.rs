@@ -186,20 +186,28 @@ impl Evaluator<'_, '_, '_> {
     fn each(&mut self, target: &Node, items: &Node, body: &Node) -> Value {
         let items = self.evaluate(items);
         let item = self.item(items);
-        let turn = |this: &mut Self| this.branch(|this| { this.assign(target, item.clone(), true); Value::many(this.evaluate(body)) });
-let analysis = &self.run.analyser.analysis;
-let (commands, effects) = (analysis.commands.len(), analysis.effects.len());
-let (mark, open, doubted) = (self.variables.mark(), self.files.open.clone(), self.doubted);
-let first = turn(self);
-if !self.variables.changed_since(mark) || !self.spend(open.len()) || self.run.analyser.analysis.effects.len() == effects {
-return first;
-}
-// A later turn sees what this one left behind, and then does all that this one did.
-self.run.analyser.analysis.commands.truncate(commands);
-self.run.analyser.analysis.effects.truncate(effects);
-(self.files.open, self.doubted) = (open, doubted);
-turn(self)
-}
+        let turn = |this: &mut Self| {
+            this.branch(|this| {
+                this.assign(target, item.clone(), true);
+                Value::many(this.evaluate(body))
+            })
+        };
+        let analysis = &self.run.analyser.analysis;
+        let (commands, effects) = (analysis.commands.len(), analysis.effects.len());
+        let (mark, open, doubted) = (self.variables.mark(), self.files.open.clone(), self.doubted);
+        let first = turn(self);
+        if !self.variables.changed_since(mark)
+            || !self.spend(open.len())
+            || self.run.analyser.analysis.effects.len() == effects
+        {
+            return first;
+        }
+        // A later turn sees what this one left behind, and then does all that this one did.
+        self.run.analyser.analysis.commands.truncate(commands);
+        self.run.analyser.analysis.effects.truncate(effects);
+        (self.files.open, self.doubted) = (open, doubted);
+        turn(self)
+    }
 
     fn list(&mut self, nodes: &[Node]) -> Value {
         Value::List(self.items(nodes))

@@ -50,9 +50,17 @@ impl Evaluator<'_, '_, '_> {
                 let address = self.socket_address(call);
                 self.run.request(Request::fetch(address.clone()));
                 self.set(".peer", Value::Text(address.clone()), false);
-                if method == "connect_ex" { Value::number() } else { Value::handle("<socket>", vec![address]) } }
-"receive" => match call.arg(0) { Value::Library(socket) => answer_from(&socket.subjects), other => other },
-"pipe" => self.pipe(call.arg(0), call.arg(1)),
+                if method == "connect_ex" {
+                    Value::number()
+                } else {
+                    Value::handle("<socket>", vec![address])
+                }
+            }
+            "receive" => match call.arg(0) {
+                Value::Library(socket) => answer_from(&socket.subjects),
+                other => other,
+            },
+            "pipe" => self.pipe(call.arg(0), call.arg(1)),
             "send" => self.send(call),
             "expose" => {
                 self.run.operate(Operation::new(Verb::Expose, Noun::Host));
@@ -86,7 +94,9 @@ impl Evaluator<'_, '_, '_> {
             {
                 return answer_from(&prepared.subjects);
             }
-            Some(Value::Library(prepared)) if prepared.name == "<socket>" => return self.send(&call),
+            Some(Value::Library(prepared)) if prepared.name == "<socket>" => {
+                return self.send(&call);
+            }
             Some(Value::Library(handle)) if handle.name == "<client>" => {
                 client = handle.subjects.clone();
                 call.args.remove(0);
@@ -156,14 +166,19 @@ impl Evaluator<'_, '_, '_> {
     }
 
     fn pipe(&mut self, source: Value, sink: Value) -> Value {
-match &sink {
-Value::Library(socket) if socket.name == "<socket>" => self.send(&Call { args: vec![sink, source], named: Vec::new() }),
-Value::Library(stream) if stream.name.starts_with("process.std") => { self.print(source); Value::NOTHING }
-_ => self.call_unseen(Call { args: vec![sink, source], named: Vec::new() }),
-}
-}
+        match &sink {
+            Value::Library(socket) if socket.name == "<socket>" => {
+                self.send(&Call { args: vec![sink, source], named: Vec::new() })
+            }
+            Value::Library(stream) if stream.name.starts_with("process.std") => {
+                self.print(source);
+                Value::NOTHING
+            }
+            _ => self.call_unseen(Call { args: vec![sink, source], named: Vec::new() }),
+        }
+    }
 
-fn send(&mut self, call: &Call) -> Value {
+    fn send(&mut self, call: &Call) -> Value {
         let (Value::Library(socket), Some(data)) = (call.arg(0), call.get(1)) else {
             return Value::unknown();
         };

@@ -30,8 +30,10 @@ impl Evaluator<'_, '_, '_> {
                 }
                 _ => first,
             },
-            "django" => Value::List([vec![Value::Text("django-admin".into())], call.args.clone()].concat()),
-"kill" => {
+            "django" => {
+                Value::List([vec![Value::Text("django-admin".into())], call.args.clone()].concat())
+            }
+            "kill" => {
                 let process = self.text(first);
                 self.run.operate(Operation::new(Verb::Stop, Noun::Process).named(process));
                 return Some(Value::NOTHING);
@@ -135,10 +137,10 @@ impl Evaluator<'_, '_, '_> {
         }
         if through_shell && (words.len() == 1 || self.program.language == Language::JavaScript) {
             let line = Text::join(&words);
-if line.origins.iter().any(is_foreign) {
-self.doubt("the code pastes downloaded or decoded text into a command");
-}
-return recipes::run_template(self.run, &line, context);
+            if line.origins.iter().any(is_foreign) {
+                self.doubt("the code pastes downloaded or decoded text into a command");
+            }
+            return recipes::run_template(self.run, &line, context);
         }
         self.run.spawn(words, context)
     }

@@ -45,14 +45,16 @@ fn first_word(method: &str) -> String {
 
 /// The word that says what a call does.
 fn verb_word(method: &str, call: &Call) -> String {
-let writes = |stage: &Value| stage.get("$out").or(stage.get("$merge")).is_some();
-let command = match (method, call.args.first()) {
-("runCommand" | "adminCommand" | "command", Some(Value::Map(entries))) => entries.first().map(|(name, _)| name.as_str()),
-("runCommand" | "adminCommand" | "command", Some(name)) => name.known(),
-("aggregate", Some(Value::List(stages))) if stages.iter().any(writes) => Some("replace"),
-_ => method.split_once("And").or(method.split_once("_and_")).map(|(_, then)| then),
-};
-first_word(command.unwrap_or(method))
+    let writes = |stage: &Value| stage.get("$out").or(stage.get("$merge")).is_some();
+    let command = match (method, call.args.first()) {
+        ("runCommand" | "adminCommand" | "command", Some(Value::Map(entries))) => {
+            entries.first().map(|(name, _)| name.as_str())
+        }
+        ("runCommand" | "adminCommand" | "command", Some(name)) => name.known(),
+        ("aggregate", Some(Value::List(stages))) if stages.iter().any(writes) => Some("replace"),
+        _ => method.split_once("And").or(method.split_once("_and_")).map(|(_, then)| then),
+    };
+    first_word(command.unwrap_or(method))
 }
 
 /// What a client of a general service acts on, going by the words that led to it.
@@ -86,8 +88,7 @@ impl Evaluator<'_, '_, '_> {
             "database" => Value::handle("<database>", self.places(call)),
             "database-file" => {
                 let file = self.text(call.get(0).unwrap_or(Value::Text(":memory:".into())));
-                Value::handle(
-                    "database",
+                Value::handle("<database>",
                     vec![
                         file.with_value(format!("file:{}", file.value.trim_start_matches("file:"))),
                     ],
@@ -140,7 +141,7 @@ impl Evaluator<'_, '_, '_> {
     pub(super) fn call_service(&mut self, mut client: Library, kind: &str, call: Call) -> Value {
         let method = client.name.rsplit('.').next().unwrap_or_default().to_owned();
         let word = verb_word(&method, &call);
-let is_answer = client.name.contains(ANSWER);
+        let is_answer = client.name.contains(ANSWER);
         let is_class = method.starts_with(char::is_uppercase) && !method.ends_with("Command");
         let picks = listed(
             "getSiblingDB getCollection getDB get_database get_collection get_paginator createClient",
@@ -149,8 +150,14 @@ let is_answer = client.name.contains(ANSWER);
         let sends_command = method == "send" && matches!(call.arg(0), Value::Library(_));
         let verb = VERBS.iter().find(|(_, words)| listed(words, &word)).map(|(verb, _)| *verb);
         let is_root = !client.name.contains('.');
-        let Some(verb) = verb.filter(|_| !(is_class || picks || sends_command || is_answer && listed("get replace copy add count", &method))) else {
-            if !(is_answer || is_class || is_root || picks || sends_command || listed(STEPS, &word)) {
+        let Some(verb) = verb.filter(|_| {
+            !(is_class
+                || picks
+                || sends_command
+                || is_answer && listed("get replace copy add count", &method))
+        }) else {
+            if !(is_answer || is_class || is_root || picks || sends_command || listed(STEPS, &word))
+            {
                 return self.doubt(format!("darf does not know what `{method}` does"));
             }
             let connects = kind == "database" && client.subjects.is_empty();
@@ -164,8 +171,9 @@ let is_answer = client.name.contains(ANSWER);
         let reveals = operation.verb == Verb::Reveal;
         self.run.operate(operation);
         if reveals {
-            return Value::Text(Text::from_origin(Origin::Credential(method))); }
-client.name.push_str(ANSWER);
+            return Value::Text(Text::from_origin(Origin::Credential(method)));
+        }
+        client.name.push_str(ANSWER);
         Value::Library(client)
     }
 

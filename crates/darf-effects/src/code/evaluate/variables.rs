@@ -21,14 +21,17 @@ struct Change {
 
 impl Variables {
     pub fn get(&self, name: &str) -> Option<&Value> {
-        self.values.get(name) }
+        self.values.get(name)
+    }
 
-pub fn mark(&self) -> usize { self.changes.len() }
+    pub fn mark(&self) -> usize {
+        self.changes.len()
+    }
 
-/// Whether a name that had a value at `mark` has been given another.
-pub fn changed_since(&self, mark: usize) -> bool {
-self.changes.iter().skip(mark).any(|change| change.before.is_some())
-}
+    /// Whether a name that had a value at `mark` has been given another.
+    pub fn changed_since(&self, mark: usize) -> bool {
+        self.changes.iter().skip(mark).any(|change| change.before.is_some())
+    }
 }
 
 impl Evaluator<'_, '_, '_> {

@@ -37,12 +37,10 @@ fn statement(syntax: Syntax<'_>) -> Option<Node> {
         | "await_expression"
         | "class_body"
         | "ERROR" => Node::Sequence(all(syntax)),
-        "if_statement" | "else_clause" 
-        | "try_statement" | "catch_clause" | "switch_case" | "switch_default" => {
-            Node::Branch(all(syntax))
-        }
+        "if_statement" | "else_clause" | "try_statement" | "catch_clause" | "switch_case"
+        | "switch_default" => Node::Branch(all(syntax)),
         "while_statement" | "do_statement" | "for_statement" => Node::repeat(all(syntax)),
-"with_statement" => Node::Doubt("`with` hides what the code's names mean"),
+        "with_statement" => Node::Doubt("`with` hides what the code's names mean"),
         "import_statement" => import(syntax),
         "variable_declarator" => Node::assign(field(syntax, "name"), field(syntax, "value"), true),
         "for_in_statement" => {
@@ -80,13 +78,13 @@ fn expression(syntax: Syntax<'_>) -> Node {
         "string_fragment" | "escape_sequence" => Node::Literal(unescape(syntax.text())),
         "template_string" => Node::Concat(all(syntax)),
         "template_substitution" => first(syntax),
-        "member_expression" if syntax.text().ends_with(".constructor.name") => {
-Node::Branch(syntax.field("object").map(|inner| field(inner, "object")).into_iter().collect())
-}
-"subscript_expression" if syntax.field_text("object") == "this" => {
-Node::Index(Node::Name("globalThis".into()).into(), field(syntax, "index").into())
-}
-"member_expression" => {
+        "member_expression" if syntax.text().ends_with(".constructor.name") => Node::Branch(
+            syntax.field("object").map(|inner| field(inner, "object")).into_iter().collect(),
+        ),
+        "subscript_expression" if syntax.field_text("object") == "this" => {
+            Node::Index(Node::Name("globalThis".into()).into(), field(syntax, "index").into())
+        }
+        "member_expression" => {
             field(syntax, "object").member(&unescape(syntax.field_text("property")))
         }
         "subscript_expression" => {

@@ -269,10 +269,10 @@ impl<'t> Reader<'t> {
     /// Whether `node` is called without arguments or brackets.
     fn is_bare_call(&self, node: &Node) -> bool {
         match (self.language, node) {
-(Language::Ruby, Node::Member(_, name)) => name.starts_with(char::is_lowercase),
-(Language::Perl, Node::Name(name)) => listed("unlink rmdir system eval", name),
-_ => false,
-}
+            (Language::Ruby, Node::Member(_, name)) => name.starts_with(char::is_lowercase),
+            (Language::Perl, Node::Name(name)) => listed("unlink rmdir system eval", name),
+            _ => false,
+        }
     }
 
     fn starts_bare_arguments(&self, spaced: &str) -> bool {

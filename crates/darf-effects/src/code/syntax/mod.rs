@@ -97,11 +97,11 @@ impl Node {
     }
 
     /// A loop that is not over items.
-fn repeat(parts: Vec<Self>) -> Self {
-Self::each(Self::NOTHING, Self::NOTHING, Self::Sequence(parts))
-}
+    fn repeat(parts: Vec<Self>) -> Self {
+        Self::each(Self::NOTHING, Self::NOTHING, Self::Sequence(parts))
+    }
 
-fn function(parameters: Vec<(Self, Option<Self>)>, body: Self) -> Self {
+    fn function(parameters: Vec<(Self, Option<Self>)>, body: Self) -> Self {
         Self::Function(Rc::new(Function { parameters, body }))
     }
 }
