@@ -95,14 +95,23 @@ fn tokens(program: &str) -> Option<Vec<Token<'_>>> {
 
 /// The length of the string or pattern that `text` starts with.
 fn quoted_length(text: &str, end: char) -> Option<usize> {
-    let mut characters = text.char_indices().skip(1);
-    let mut in_class = false;
+    let mut characters = text.char_indices().skip(1).peekable();
+    // `[[:alpha:]]` is two deep.
+    let mut classes = 0_usize;
     loop {
-        match characters.next()? {
-            (_, '\\') => _ = characters.next(),
-            (_, '\n') => return None,
-            (_, c @ ('[' | ']')) if end == '/' => in_class = c == '[',
-            (position, c) if c == end && !in_class => return Some(position + 1),
+        let (position, c) = characters.next()?;
+        let mut skip = |wanted: &str| characters.next_if(|(_, c)| wanted.contains(*c)).is_some();
+        match c {
+            '\\' => _ = characters.next(),
+            '\n' => return None,
+            '[' if end == '/' && classes == 0 => {
+                skip("^");
+                skip("]");
+                classes = 1;
+            }
+            '[' if classes > 0 && skip(":") => classes += 1,
+            ']' => classes = classes.saturating_sub(1),
+            _ if c == end && classes == 0 => return Some(position + 1),
             _ => {}
         }
     }

@@ -30,6 +30,13 @@ pub(super) fn cp(run: &mut Run<'_, '_>, name: &str, args: &[Text]) {
             run.write(&target, Writing::Link, contents);
         } else if is_tree {
             fill(run, &source, &target, &contents);
+            // BSD copies what is in `source/`, where GNU copies the folder itself.
+            let is_nested = source.value.ends_with('/') && args.operands.last() != Some(&target);
+            if let Some(folder) =
+                args.operands.last().filter(|_| is_nested && !args.has("-t --target-directory"))
+            {
+                fill(run, &source, folder, &contents);
+            }
         } else {
             run.write(&target, Writing::Replace, contents.clone());
             // The target may be a stream, as in `cp .env /dev/stdout`.

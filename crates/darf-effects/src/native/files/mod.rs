@@ -16,9 +16,22 @@ mod stream;
 mod terminal;
 
 use crate::native::Describe;
+use crate::run::Run;
 use crate::{NAME, Text};
 
 pub(crate) fn find(name: &str) -> Option<Describe> {
+    describer(name).map(|_| describe as Describe)
+}
+
+fn describe(run: &mut Run<'_, '_>, name: &str, args: &[Text]) {
+    let asks_for_help =
+        matches!(args, [only] if matches!(only.value.as_str(), "--help" | "--version"));
+    if let Some(describe) = describer(name).filter(|_| !asks_for_help) {
+        describe(run, name, args);
+    }
+}
+
+fn describer(name: &str) -> Option<Describe> {
     let describe: Describe = match name {
         "find" | "gfind" | "bfs" => find::describe,
         "fd" | "fdfind" => fd::describe,
@@ -47,6 +60,7 @@ pub(crate) fn find(name: &str) -> Option<Describe> {
             archive::compress
         }
         "ls" | "gls" => names::ls,
+        "tree" => names::tree,
         "basename" => names::basename,
         "dirname" => names::dirname,
         "realpath" | "grealpath" | "readlink" | "greadlink" => names::realpath,

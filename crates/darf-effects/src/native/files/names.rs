@@ -3,7 +3,7 @@
 use super::{last_component, lines, or_here};
 use crate::native::arguments::{Syntax, listed};
 use crate::run::Run;
-use crate::{ANY, Entry, NAME, Noun, Operation, Reading, Text, Verb};
+use crate::{ANY, Entry, NAME, Noun, Operation, Reading, Text, Unknown, Verb, programs};
 
 /// Options with which `ls` prints bare names, and never `..`.
 const BARE: &str = "-1 -A -t -r -S -U -X -v -c -u -d --almost-all --reverse --sort --directory";
@@ -28,6 +28,18 @@ pub(super) fn ls(run: &mut Run<'_, '_>, _: &str, args: &[Text]) {
         _ => vec![path.clone(), NAME.to_string().into()],
     };
     run.output = lines(paths.iter().flat_map(shown), '\n');
+}
+
+/// The data describes `tree`, but for one habit: in `-Lo 2 FILE`, each letter takes a later word.
+pub(super) fn tree(run: &mut Run<'_, '_>, name: &str, args: &[Text]) {
+    let may_write = |word: &Text| {
+        let letters = word.value.strip_prefix('-').filter(|letters| !letters.starts_with('-'));
+        letters.is_some_and(|letters| letters.len() > 1 && letters.contains(['o', 'R']))
+    };
+    if args.iter().any(may_write) {
+        run.unknown(Unknown::Program("darf cannot tell what this `tree` writes".into()));
+    }
+    programs::describe(run, name, args);
 }
 
 pub(super) fn basename(run: &mut Run<'_, '_>, _: &str, args: &[Text]) {

@@ -22,10 +22,11 @@ pub(super) fn describe(run: &mut Run<'_, '_>, name: &str, args: &[Text]) {
     if args.may_hide_option {
         run.unknown_arguments(name);
     }
-    let steps = sed_script::scan(&script.value).unwrap_or_else(|| {
+    let (steps, is_understood) = sed_script::scan(&script.value);
+    // `-l` takes a value in GNU and none in BSD, so either word after it may be the script.
+    if !is_understood || args.has("-l") {
         run.unknown(Unknown::Program("darf cannot read this `sed` script".into()));
-        Vec::new()
-    });
+    }
     if !args.has(IN_PLACE) {
         stream::read_all(run, files);
     }

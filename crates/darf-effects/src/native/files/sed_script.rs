@@ -15,16 +15,14 @@ pub(super) enum Step {
     Change(String, String),
 }
 
-/// The steps of a script, or `None` if some of it is not understood.
-pub(super) fn scan(script: &str) -> Option<Vec<Step>> {
-    if script.contains(ANY) {
-        return None;
-    }
+/// The steps of a script as far as it is understood, and whether all of it is.
+pub(super) fn scan(script: &str) -> (Vec<Step>, bool) {
     let mut scanner = Scanner { rest: script.chars().peekable(), steps: Vec::new() };
-    while scanner.rest.peek().is_some() {
-        scanner.command()?;
+    let mut is_read = true;
+    while is_read && scanner.rest.peek().is_some() {
+        is_read = scanner.command().is_some();
     }
-    Some(scanner.steps)
+    (scanner.steps, is_read && !script.contains(ANY))
 }
 
 struct Scanner<'s> {
