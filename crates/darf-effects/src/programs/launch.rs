@@ -18,6 +18,9 @@ pub(super) fn launch(run: &mut Run<'_, '_>, call: &Invocation<'_>, plan: &Plan) 
             _ => start(run, call, plan, *role, std::slice::from_ref(word)),
         }
     }
+    if call.deeds.contains(&Deed::ShellInput) {
+        start(run, call, plan, Role::Shell, &[run.context.stdin.clone()]);
+    }
     if call.deeds.contains(&Deed::Install) && !plan.dry_run && !call.is_set(Role::Global) {
         recipes::run_install_scripts(run);
     }

@@ -193,7 +193,7 @@ impl Plan {
             Deed::Decode => return run.output.absorb(&[Origin::Decoded]),
             Deed::Records => return run.output.absorb(&[Origin::Records(name.into())]),
             Deed::Environment => return run.output.absorb(&[Origin::Environment]),
-            Deed::Quiet | Deed::Number | Deed::Filter | Deed::Unpack => return,
+            Deed::Quiet | Deed::Number | Deed::Filter | Deed::Unpack | Deed::ShellInput => return,
             Deed::Unknown => {
                 let typed = format!("{name} {}", Text::join(call.command_words()));
                 let cause = format!("darf cannot tell what this `{}` does", typed.trim_end());

@@ -60,6 +60,7 @@ pub enum Deed {
     Number,
     Filter,
     Unpack,
+    ShellInput,
     Records,
     Environment,
     Unknown,

@@ -46,6 +46,7 @@ fn find_acts_on_the_paths_that_pass_its_tests() {
             ("find . \\( -name '*.o' -o -name '*.a' \\) -delete", "list .; remove *.a; remove *.o"),
             ("find . -name '*.o' -o -delete", "list .; remove-tree ."),
             ("find src ! -name '*.py' -delete", "list src; remove src/*"),
+            ("find src -type d -empty -delete", "list src; remove src/*/"),
             ("find . -name -delete", "list ."),
             (
                 "find src -name src -exec rm -r {} +",
@@ -72,6 +73,9 @@ fn listed_names_flow_to_the_next_command() {
             ("find src -type f | sort | head -3 | xargs rm", "list src; remove src/*"),
             ("grep -rl old src | xargs sed -i s/old/new/", "read-tree src; edit src/*"),
             ("ls | grep lock | xargs rm", "list .; remove *"),
+            ("cat \"$(ls -t src/*.py | head -1)\"", "list src/a.py; read src/*.py"),
+            ("sed -n \"$(grep -n x a | head -1 | cut -d: -f1),+5p\" a", "read a; read a"),
+            ("rm $(grep -l --label=/x a)", "remove …"),
             ("ls -a | xargs rm", "list .; remove …"),
             ("find src -type f | cut -c 5- | xargs rm", "list src; remove …"),
             ("touch \"$(dirname src/a.py)/$(basename a/b.c .c)\"", "make src/b"),

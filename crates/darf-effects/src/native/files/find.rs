@@ -8,7 +8,7 @@ use crate::{ANY, Entry, NAME, Reading, Text, Via, Writing, limits};
 
 const VALUED: &str = "-amin -anewer -atime -Bmin -Bnewer -Btime -cmin -cnewer -context -ctime -flags \
     -fstype -gid -group -ilname -inum -ipath -iregex -iwholename -links -lname -mmin -mnewer -mtime \
-    -path -perm -regex -samefile -size -type -uid -used -user -wholename -xattrname -xtype";
+    -path -perm -regex -samefile -size -uid -used -user -wholename -xattrname -xtype";
 const SETTINGS: &str =
     "-depth -d -xdev -mount -follow -noleaf -daystart -true -prune -quit -a -and";
 
@@ -30,6 +30,8 @@ pub(super) enum Reach {
     /// Only `-type f` has been passed.
     AllFiles,
     Some,
+    /// Only folders, or only what is empty, so that `-delete` loses nothing.
+    Husks,
 }
 
 /// Where a search starts and how deep it goes.
@@ -124,7 +126,7 @@ impl<'w> Expression<'w> {
                 _ => {
                     let passed = self.primary(word, &current, depth);
                     current = match std::mem::take(&mut negated) {
-                        true => Filter { reach: Reach::Some, ..current },
+                        true => current.narrowed(Reach::Some),
                         false => passed,
                     };
                 }
@@ -134,7 +136,7 @@ impl<'w> Expression<'w> {
     }
 
     fn primary(&mut self, word: &Text, current: &Filter, depth: usize) -> Filter {
-        let tested = Filter { reach: Reach::Some, ..current.clone() };
+        let tested = current.clone().narrowed(Reach::Some);
         let number = |value: Option<&Text>| value.and_then(|value| value.value.parse().ok());
         match word.value.as_str() {
             "(" if depth < limits::NESTING => return self.alternatives(current, depth + 1),
@@ -150,9 +152,13 @@ impl<'w> Expression<'w> {
             "-maxdepth" => self.walk.deepest = number(self.value()),
             "-mindepth" => self.walk.skips_starts = number(self.value()).is_some_and(|n| n > 0),
             "-regextype" => _ = self.value(),
-            "-type" if self.rest.first().is_some_and(|kind| kind.value == "f") => {
-                self.take();
-                return Filter { reach: current.reach.max(Reach::AllFiles), ..tested };
+            "-empty" => return tested.narrowed(Reach::Husks),
+            "-type" => {
+                return current.clone().narrowed(match self.value().and_then(Text::known) {
+                    Some("f") => Reach::AllFiles,
+                    Some("d") => Reach::Husks,
+                    _ => Reach::Some,
+                });
             }
             setting if listed(SETTINGS, setting) => {}
             test if listed(VALUED, test) || test.starts_with("-newer") => {
@@ -205,6 +211,10 @@ pub(super) fn name_glob(pattern: &Text, ignores_case: bool) -> Option<String> {
 }
 
 impl Filter {
+    fn narrowed(self, reach: Reach) -> Self {
+        Self { reach: self.reach.max(reach), ..self }
+    }
+
     fn or(mut self, other: Self) -> Self {
         let is_open = self.names.is_empty() || other.names.is_empty();
         self.names.extend(other.names);
@@ -230,7 +240,7 @@ impl Walk {
                 continue;
             }
             if filter.names.is_empty() {
-                let glob = (filter.reach != Reach::Some).then(|| inside(start, "*").value);
+                let glob = (filter.reach < Reach::Some).then(|| inside(start, "*").value);
                 paths.push(Text { glob, ..anything_under(start) });
             }
             paths.extend(filter.names.iter().flat_map(|glob| self.named(run, start, glob)));
@@ -276,7 +286,11 @@ impl Walk {
             }
             Action::Delete => {
                 let recursive = filter.reach == Reach::Everything;
-                self.paths(run, filter).iter().for_each(|path| run.delete(path, recursive));
+                for mut path in self.paths(run, filter) {
+                    // A closing slash says that no file with contents is meant.
+                    path.value.extend((filter.reach == Reach::Husks).then_some('/'));
+                    run.delete(&path, recursive);
+                }
             }
             Action::Start { words, in_folder } => {
                 let mut paths = self.paths(run, filter);

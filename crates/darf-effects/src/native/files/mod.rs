@@ -44,6 +44,7 @@ fn describer(name: &str) -> Option<Describe> {
         "jq" | "gojq" | "jaq" => query::jq,
         "yq" => query::yq,
         "cat" | "gcat" => stream::cat,
+        "cut" => stream::cut,
         "tee" => stream::tee,
         "dd" => stream::dd,
         "printenv" => stream::printenv,

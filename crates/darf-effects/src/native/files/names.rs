@@ -22,12 +22,26 @@ pub(super) fn ls(run: &mut Run<'_, '_>, _: &str, args: &[Text]) {
         return;
     }
     let shown = |path: &Text| match run.entry(&run.locate(path)) {
-        _ if args.has("-d --directory") => vec![path.clone()],
+        _ if args.has("-d --directory") => vec![as_pattern(path)],
         Some(Entry::Folder) => vec![NAME.to_string().into()],
-        Some(Entry::File | Entry::Special) => vec![path.clone()],
+        Some(Entry::File | Entry::Special) => vec![as_pattern(path)],
+        Some(Entry::Missing) if path.glob.is_some() => vec![as_pattern(path)],
         _ => vec![path.clone(), NAME.to_string().into()],
     };
-    run.output = lines(paths.iter().flat_map(shown), '\n');
+    let mut shown: Vec<_> = paths.iter().flat_map(shown).collect();
+    shown.dedup();
+    run.output = lines(shown, '\n');
+}
+
+/// A word from a plain glob as the pattern that it came from, which also describes what `head` or
+/// `tail` leaves of the list.
+fn as_pattern(path: &Text) -> Text {
+    let is_plain = |glob: &&String| {
+        !glob.contains(['[', '?', '\\', '(']) && !glob.contains("..") && !glob.contains(".*")
+    };
+    let pattern =
+        path.glob.as_ref().filter(is_plain).map(|glob| glob.replace('*', &NAME.to_string()));
+    pattern.map_or_else(|| path.clone(), |pattern| path.with_value(pattern))
 }
 
 /// The data describes `tree`, but for one habit: in `-Lo 2 FILE`, each letter takes a later word.

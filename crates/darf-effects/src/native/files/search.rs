@@ -171,6 +171,12 @@ fn reads_input(run: &Run<'_, '_>, args: &Arguments) -> bool {
         && (run.context.piped_from.is_some() || run.context.stdin != Text::default())
 }
 
+/// Whether each line that is printed starts with its number.
+fn is_numbered(args: &Arguments) -> bool {
+    args.has("-n")
+        && args.options.iter().all(|(option, _)| option == "-n" || listed(VERBATIM, option))
+}
+
 impl Search {
     fn report(self, run: &mut Run<'_, '_>, args: &Arguments, listing: &str, null: &str) {
         let (patterns, paths) = split(args);
@@ -190,6 +196,10 @@ impl Search {
                 path
             });
         }
+        if args.has("--label --path-separator") {
+            // The names that it prints are then not those of the files.
+            return;
+        }
         if args.has("-q --quiet --silent") {
             run.output = Text::default();
         } else if args.has("-l --files-with-matches") || args.has(listing) {
@@ -201,6 +211,12 @@ impl Search {
             && args.options.iter().all(|(option, _)| listed(VERBATIM, option))
         {
             run.pass_some_lines();
+        } else if !recursive
+            && searched.len() < 2
+            && is_numbered(args)
+            && searched.iter().all(|path| path.known().is_some())
+        {
+            run.output.value = format!("{NAME}:{ANY}\n");
         }
     }
 }

@@ -4,7 +4,7 @@ use super::lines;
 use crate::analyser::Loaded;
 use crate::native::arguments::{Arguments, Syntax};
 use crate::run::Run;
-use crate::{ANY, Origin, Reading, Text, Writing};
+use crate::{ANY, NAME, Origin, Reading, Text, Writing, programs};
 
 fn is_input(file: &Text) -> bool {
     matches!(file.value.as_str(), "-" | "/dev/stdin")
@@ -57,6 +57,18 @@ pub(super) fn cat(run: &mut Run<'_, '_>, _: &str, args: &[Text]) {
     }
     let is_verbatim = args.options.iter().all(|(option, _)| option == "-u");
     run.output = if is_verbatim { printed } else { printed.with_value(ANY) };
+}
+
+/// The data describes `cut`. This adds that the line numbers cut from `grep -n` are numbers.
+pub(super) fn cut(run: &mut Run<'_, '_>, name: &str, args: &[Text]) {
+    programs::describe(run, name, args);
+    let args = Syntax::valued("-d -f").parse(args);
+    let is = |option, wanted| args.value(option).is_some_and(|value| value.value == wanted);
+    let takes_first =
+        args.options.len() == 2 && args.operands.is_empty() && is("-d", ":") && is("-f", "1");
+    if takes_first && run.context.stdin.value == format!("{NAME}:{ANY}\n") {
+        run.output = format!("{NAME}\n").into();
+    }
 }
 
 pub(super) fn tee(run: &mut Run<'_, '_>, _: &str, args: &[Text]) {

@@ -83,7 +83,8 @@ impl Shell<'_, '_> {
                 shell.append(&mut output, &printed);
             }
             if words.is_empty() {
-                shell.subshell(|shell| shell.turns_for(name, &crate::NAME.to_string().into(), body));
+                shell
+                    .subshell(|shell| shell.turns_for(name, &crate::NAME.to_string().into(), body));
             }
             output
         })

@@ -42,7 +42,8 @@ fn nesting_is_followed_up_to_the_limit() {
 
 #[test]
 fn deeper_nesting_is_refused() {
-    let others = [("$((", "))"), ("((", " ) )"), ("${a:-", "}"), ("\"$(", ")\""), ("f() { ", "; }")];
+    let others =
+        [("$((", "))"), ("((", " ) )"), ("${a:-", "}"), ("\"$(", ")\""), ("f() { ", "; }")];
     for (open, close) in NESTINGS.into_iter().chain(others) {
         assert!(bounded(nested(open, close, 10_000)).ends_with(['!', '?']), "{open}");
     }
