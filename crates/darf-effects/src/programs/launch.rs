@@ -19,7 +19,8 @@ pub(super) fn launch(run: &mut Run<'_, '_>, call: &Invocation<'_>, plan: &Plan) 
         }
     }
     if call.deeds.contains(&Deed::ShellInput) {
-        start(run, call, plan, Role::Shell, &[run.context.stdin.clone()]);
+        let code = run.context.stdin.clone();
+        start(run, call, plan, Role::Shell, &[code]);
     }
     if call.deeds.contains(&Deed::Install) && !plan.dry_run && !call.is_set(Role::Global) {
         recipes::run_install_scripts(run);

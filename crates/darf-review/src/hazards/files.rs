@@ -112,6 +112,11 @@ pub(super) fn delete(
         };
         return Some(concern.with([Specific::Unresolved]));
     };
+    // Without recursion, a path with a closing slash can only be removed if it is empty.
+    let is_husk = !recursive && moved_to.is_none() && location.path.ends_with('/');
+    if is_husk && location.within().is_some_and(|folder| context.zone(folder) == Zone::Work) {
+        return None;
+    }
     let verb = if moved_to.is_some() { "move" } else { "delete" };
     let action = || format!("{verb} {}", context.shown(&path));
     if context.ledger.made(&path) {

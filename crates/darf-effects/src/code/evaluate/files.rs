@@ -68,8 +68,10 @@ impl Evaluator<'_, '_, '_> {
                 self.run.write(&TEMPORARY.into(), Writing::Create, Text::default());
                 return Some(Value::Text(TEMPORARY.into()));
             }
-            "temporary-file" => return Some(self.open_for(Value::Text(TEMPORARY.into()), Writing::Create)),
-"probe" => {
+            "temporary-file" => {
+                return Some(self.open_for(Value::Text(TEMPORARY.into()), Writing::Create));
+            }
+            "probe" => {
                 self.look(subject, &Reading::Presence);
                 return Some(Value::number());
             }

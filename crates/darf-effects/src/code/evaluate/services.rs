@@ -88,7 +88,8 @@ impl Evaluator<'_, '_, '_> {
             "database" => Value::handle("<database>", self.places(call)),
             "database-file" => {
                 let file = self.text(call.get(0).unwrap_or(Value::Text(":memory:".into())));
-                Value::handle("<database>",
+                Value::handle(
+                    "<database>",
                     vec![
                         file.with_value(format!("file:{}", file.value.trim_start_matches("file:"))),
                     ],
