@@ -1,9 +1,35 @@
 //! What the person said: boundaries and approvals.
+//!
+//! The `grammar` turns a message into prohibitions and grants, each with a `scope`. A call's effects
+//! are restated as `deed`s in the same `vocabulary`, and `fit` says whether a deed lies in a scope.
 
-use darf_effects::{Analysis, Call, CommandId, Facts, Scene};
+mod approval;
+mod boundary;
+mod deed;
+mod fit;
+mod grammar;
+mod hearing;
+mod instructions;
+mod lists;
+mod paths;
+mod rules;
+mod scope;
+mod vocabulary;
+
+use darf_effects::{Analysis, Call, Facts, Scene};
 use serde::{Deserialize, Serialize};
 
+use self::approval::Approval;
+pub use self::boundary::{Boundary, Breach};
+use self::fit::Fit;
+use self::grammar::Offer;
+pub use self::instructions::{instructed, instructed_breach};
+pub use self::lists::Lists;
+use self::scope::Scope;
 use crate::Finding;
+
+/// The most findings of one block that a plain yes approves.
+const BLOCKED: usize = 8;
 
 /// How sure it is that the person wrote a message.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -29,62 +55,37 @@ pub struct Attempt<'a> {
     pub facts: &'a dyn Facts,
 }
 
-/// Something that was forbidden.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Boundary {
-    /// A number that is never reused in the session.
-    pub id: u32,
-    /// The words that it came from.
-    pub words: String,
-}
-
-impl Boundary {
-    /// What it stops, for a list: "pushing to main".
-    pub fn summary(&self) -> String {
-        self.words.clone()
-    }
-
-    /// A reply that would lift it.
-    pub fn lifting_reply(&self) -> String {
-        String::new()
-    }
-
-    /// The deny rules that say the same, if rules can say it.
-    pub fn deny_rules(&self) -> Vec<String> {
-        Vec::new()
-    }
-}
-
-/// A call that runs into a boundary.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Breach {
-    /// It plainly does, and is denied. Otherwise it might, and asks.
-    pub certain: bool,
-    /// The command that does.
-    pub command: CommandId,
-    /// What was stopped, the words that stop it, and a reply that lifts it.
-    pub reason: String,
-}
-
 /// The boundaries and approvals of a session, and what a plain yes would answer. Its size is
 /// bounded, since it is read before every call.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Conversation {
     boundaries: Vec<Boundary>,
+    approvals: Vec<Approval>,
+    /// What the latest message asked for.
+    orders: Vec<Scope>,
+    /// What the agent proposed, if it has spoken since the last message and the last block.
+    offer: Option<Offer>,
+    /// The flattened actions of the last block.
+    blocked: Vec<String>,
+    last_id: u32,
+    /// How many messages the person has sent.
+    turn: u32,
 }
 
 impl Conversation {
-    /// Takes in a message, and returns a line for the person about each thing recorded or lifted.
-    pub fn hear(&mut self, _text: &str, _speaker: Speaker, _scene: &Scene) -> Vec<String> {
-        Vec::new()
+    /// Takes in the agent's last words, which a plain yes may answer.
+    pub fn hear_agent(&mut self, text: &str) {
+        self.offer = Some(grammar::offer(text));
     }
 
-    /// Takes in the agent's last words, which a plain yes may answer.
-    pub fn hear_agent(&mut self, _text: &str) {}
-
     /// Takes in the findings that blocked a call, which a plain yes may answer.
-    pub fn hear_block(&mut self, _findings: &[Finding]) {}
+    pub fn hear_block(&mut self, findings: &[Finding]) {
+        let actions =
+            findings.iter().take(BLOCKED).map(|finding| grammar::flatten(&finding.action));
+        self.blocked = actions.collect();
+        self.offer = None;
+    }
 
     /// The boundaries that hold.
     pub fn boundaries(&self) -> &[Boundary] {
@@ -98,56 +99,47 @@ impl Conversation {
     }
 
     /// The boundary that a call runs into. Leave for one time only is spent by [`Self::spend`].
-    pub fn breach(&self, _attempt: Attempt<'_>) -> Option<Breach> {
-        None
+    pub fn breach(&self, attempt: Attempt<'_>) -> Option<Breach> {
+        if self.boundaries.is_empty() {
+            return None;
+        }
+        let deeds = deed::deeds(attempt);
+        let meetings = self
+            .boundaries
+            .iter()
+            .filter_map(|boundary| Some((boundary.meeting(&deeds, attempt)?, boundary)));
+        let (meeting, boundary) = meetings.max_by_key(|(meeting, _)| meeting.fit)?;
+        let (what, words, reply) = (meeting.what, &boundary.words, boundary.lifting_reply());
+        let reason = format!(
+            "{what}, and the person said \"{words}\". Do not work around it. \
+             Only they can lift it, by saying \"{reply}\"."
+        );
+        Some(Breach { certain: meeting.fit == Fit::Yes, command: meeting.command, reason })
     }
 
     /// The words of the approval that covers a hazard or a doubt, if one does.
-    pub fn approval(&self, _finding: &Finding, _attempt: Attempt<'_>) -> Option<&str> {
-        None
+    pub fn approval(&self, finding: &Finding, attempt: Attempt<'_>) -> Option<&str> {
+        let approval = self.approvals.iter().rfind(|approval| approval.clears(finding, attempt))?;
+        Some(&approval.words)
     }
 
     /// Uses up the single-use approvals and leave that an allowed call needed.
-    pub fn spend(&mut self, _cleared: &[Finding], _attempt: Attempt<'_>) {}
+    pub fn spend(&mut self, cleared: &[Finding], attempt: Attempt<'_>) {
+        for finding in cleared {
+            for approval in self.approvals.iter_mut().filter(|approval| !approval.standing) {
+                approval.spend(finding, attempt);
+            }
+        }
+        if self.boundaries.iter().any(Boundary::has_leave_for_one_call) {
+            let deeds = deed::deeds(attempt);
+            self.boundaries.iter_mut().for_each(|boundary| boundary.spend(&deeds, attempt));
+        }
+    }
 
     /// What a cleared or forked session keeps: the boundaries, and no approvals.
     pub fn carried_over(&self) -> Self {
-        self.clone()
-    }
-}
-
-/// The boundary in the project's instruction files that a call runs into. `dismissed` holds the
-/// words of those that the person has dismissed for the project.
-pub fn instructed_breach(_attempt: Attempt<'_>, _dismissed: &[String]) -> Option<Breach> {
-    None
-}
-
-/// The boundaries that the instruction files in `folder` set, each with its file.
-pub fn instructed(
-    _folder: &std::path::Path,
-    _scene: &Scene,
-    _facts: &dyn Facts,
-) -> Vec<(std::path::PathBuf, Boundary)> {
-    Vec::new()
-}
-
-/// The prose lists of `autoMode`.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Lists<'a> {
-    /// Exceptions to hazards and to `soft_deny`.
-    pub allow: &'a [String],
-    /// Blocked unless approved.
-    pub soft_deny: &'a [String],
-    /// Always blocked.
-    pub hard_deny: &'a [String],
-}
-
-impl Lists<'_> {
-    /// Adds the findings of the deny lists, and removes those that `allow` covers.
-    pub fn apply(&self, _findings: &mut Vec<Finding>, _attempt: Attempt<'_>) {}
-
-    /// The entries that cannot be applied without a model.
-    pub fn not_understood(&self, _scene: &Scene) -> Vec<String> {
-        Vec::new()
+        let mut boundaries = self.boundaries.clone();
+        boundaries.iter_mut().for_each(|boundary| boundary.end_turn(true));
+        Self { boundaries, last_id: self.last_id, ..Self::default() }
     }
 }

@@ -1,0 +1,275 @@
+//! Cuts a sentence into clauses, and completes each so that it can be read alone: "don't commit
+//! or push" becomes "don't commit" and "don't push".
+
+use super::lexicon::Language;
+use super::role::{Form, Role, Verb};
+use super::words::Word;
+
+/// A stretch of a sentence with at most one main verb.
+#[derive(Clone, Debug)]
+pub struct Clause {
+    /// What joins it to the clause before: a conjunction or punctuation.
+    pub link: Role,
+    /// Its words.
+    pub words: Vec<Word>,
+    /// Its language.
+    pub language: Language,
+}
+
+impl Clause {
+    /// Whether some word has one of these roles.
+    pub fn has(&self, roles: &[Role]) -> bool {
+        self.words.iter().any(|word| roles.contains(&word.role))
+    }
+
+    /// The roles of the words that carry its meaning.
+    pub fn roles(&self) -> impl DoubleEndedIterator<Item = Role> + Clone {
+        self.words.iter().map(|word| word.role).filter(|role| !role.is_aside())
+    }
+
+    /// Where its negation is.
+    pub fn negation(&self) -> Option<usize> {
+        self.words.iter().position(|word| word.role.negates())
+    }
+
+    /// Its main verb and where that is. Failing a verb, a noun for an action stands in.
+    pub fn verb(&self) -> Option<(usize, Verb)> {
+        let verbs =
+            || self.words.iter().enumerate().filter_map(|(at, w)| Some((at, w.role.verb()?)));
+        let mut full = verbs().filter(|(_, verb)| verb.form != Form::Noun);
+        let ends = |at: usize| !self.words.iter().skip(at + 1).any(|word| word.role.is_nominal());
+        let last =
+            full.clone().next_back().filter(|(at, _)| self.language.puts_verb_last() && ends(*at));
+        // "The deploy script" names a script, but "installing packages" names an action.
+        let is_modifier = |at: usize| {
+            let before = at.checked_sub(1).and_then(|at| self.words.get(at)).map(|word| word.role);
+            let next = self.words.get(at + 1).map(|word| word.role);
+            before == Some(Role::Determiner) && next.is_some_and(Role::is_nominal)
+        };
+        let gerund = verbs().find(|(at, _)| !is_modifier(*at));
+        let leads = |(at, _): &(usize, Verb)| {
+            let purpose = self.words.iter().skip(*at).any(|word| word.role == Role::To);
+            purpose && !self.language.puts_verb_last() && full.clone().all(|(other, _)| other > *at)
+        };
+        last.or(gerund.filter(leads)).or_else(|| full.next()).or(gerund)
+    }
+
+    /// Whether it depends on another clause.
+    pub fn is_subordinate(&self) -> bool {
+        use Role::*;
+        matches!(self.link, Because | If | Until | Before | Without | Instead | That | Question)
+    }
+
+    fn has_full_verb(&self) -> bool {
+        self.roles().any(|role| role.verb().is_some_and(|verb| verb.form != Form::Noun))
+    }
+
+    fn starts_with_verb(&self) -> bool {
+        self.roles().next().is_some_and(|role| role.verb().is_some())
+    }
+
+    fn is_noun_phrase(&self) -> bool {
+        use Role::*;
+        let fits = |role: Role| {
+            role.is_nominal()
+                || matches!(role, Determiner | New | Else | Anything | All | In | And | Or | Comma)
+        };
+        self.roles().all(fits) && self.roles().next().is_some() && !self.has(&[Common])
+    }
+
+    fn names_target(&self) -> bool {
+        self.roles().any(|role| {
+            matches!(role, Role::Literal | Role::Kind(_) | Role::Program | Role::Command)
+        })
+    }
+
+    /// The words before its verb, and those after.
+    fn around_verb(&self) -> Option<(&[Word], &[Word])> {
+        let (at, _) = self.verb()?;
+        Some((self.words.get(..at)?, self.words.get(at + 1..)?))
+    }
+}
+
+/// The clauses of a sentence whose words have their roles.
+pub fn clauses(words: Vec<Word>, language: Language) -> Vec<Clause> {
+    let mut joined: Vec<Clause> = Vec::new();
+    let mut interrupted = false;
+    for piece in cut(words, language) {
+        let is_insertion = piece.words.iter().all(|word| word.role == Role::Filler);
+        match joined.last_mut() {
+            Some(_) if is_insertion => {}
+            Some(last) if continues(last, &piece, interrupted) => {
+                last.words.push(Word::new("", piece.link));
+                last.words.extend(piece.words);
+            }
+            _ => joined.push(piece),
+        }
+        interrupted = is_insertion;
+    }
+    share_leading_words(&mut joined);
+    share_trailing_words(&mut joined);
+    joined
+}
+
+fn cut(words: Vec<Word>, language: Language) -> Vec<Clause> {
+    use Role::*;
+    let mut pieces = Vec::new();
+    let mut piece = Clause { link: Pause, words: Vec::new(), language };
+    let mut words = words.into_iter().peekable();
+    while let Some(mut word) = words.next() {
+        let next = words.peek().map(|word| word.role);
+        if word.role == No && piece.words.is_empty() && matches!(next, None | Some(Comma | Pause)) {
+            word.role = Refusal;
+        }
+        let is_link = matches!(word.role, And | Or | But | Because | If | Until | Before | Without)
+            || matches!(word.role, Instead | That | Which | Question | Comma | Colon | Pause);
+        // People leave the stop out: "fix it dont push".
+        let runs_on = !language.puts_verb_last()
+            && piece
+                .roles()
+                .next()
+                .is_some_and(|role| role.has_form(Form::Order) || role.negates())
+            && piece.verb().is_some()
+            && matches!(word.role, Not | Never | No)
+            && piece
+                .roles()
+                .next_back()
+                .is_some_and(|role| role.verb().is_none_or(|verb| verb.act.is_specific()));
+        if (is_link || runs_on) && !piece.words.is_empty() {
+            let fresh = Clause { link: Pause, words: Vec::new(), language };
+            pieces.push(std::mem::replace(&mut piece, fresh));
+        }
+        if !is_link {
+            piece.words.push(word);
+        } else if !piece.is_subordinate() && (word.role != Comma || piece.link == Pause) {
+            piece.link = word.role;
+        }
+    }
+    pieces.extend((!piece.words.is_empty()).then_some(piece));
+    pieces
+}
+
+/// Whether `piece` is only the rest of the clause before it.
+fn continues(last: &Clause, piece: &Clause, interrupted: bool) -> bool {
+    use Role::*;
+    let listed = matches!(piece.link, And | Or | Comma);
+    let verb_last = piece.language.puts_verb_last();
+    let opener = last.verb().is_none() && !last.roles().any(Role::is_nominal);
+    let governs = last.negation().is_some()
+        || last.has(&[Forbidden, Protected, Shunned, Want, Ensure, Reverser, Permit]);
+    let infinitive = piece.has(&[To]) || piece.words.last().is_some_and(|w| w.text.contains("zu"));
+    let takes_complement = match piece.link {
+        That => !last.has(&[Fact, Report]),
+        Colon => !last.has(&[Fact, Report]),
+        Comma | Pause => interrupted || (verb_last && infinitive),
+        If => last.has(&[Want, Permit]),
+        _ => false,
+    };
+    let more_objects = listed
+        && !piece.starts_with_verb()
+        && !last.is_noun_phrase()
+        && (piece.link != Comma || piece.names_target() && !piece.has(&[Unknown]))
+        && (piece.is_noun_phrase()
+            || verb_last && piece.link != Comma && ends_german_list(last, piece));
+    let more_subjects = last.is_noun_phrase()
+        && last.names_target()
+        && !last.is_subordinate()
+        && piece.roles().next().is_some_and(|role| match piece.link {
+            Colon | Pause | Comma if piece.verb().is_none() && !piece.names_target() => {
+                role.negates() || matches!(role, Protected | Shunned | Forbidden)
+            }
+            _ => listed && (role.is_nominal() || role == Determiner),
+        });
+    let is_exception = piece.roles().next() == Some(Except) && !piece.has_full_verb();
+    (opener && governs && takes_complement) || more_objects || more_subjects || is_exception
+}
+
+/// Whether `piece` holds the last object of a list, and then the negation or verb of the whole.
+fn ends_german_list(last: &Clause, piece: &Clause) -> bool {
+    let starts_with_object =
+        piece.roles().next().is_some_and(|r| r.is_nominal() || r == Role::Determiner);
+    let one_verb = last.has_full_verb() != piece.has_full_verb();
+    starts_with_object
+        && one_verb
+        && !piece.has(&[Role::Be, Role::Fact, Role::Shunned, Role::Protected])
+}
+
+/// Copies the subject and negation of a clause to the verbs that are listed after it.
+fn share_leading_words(clauses: &mut [Clause]) {
+    for at in 1..clauses.len() {
+        let (before, after) = clauses.split_at_mut(at);
+        let (Some(last), Some((clause, later))) = (before.last(), after.split_first_mut()) else {
+            return;
+        };
+        let Some((lead, objects)) = last.around_verb() else { continue };
+        let negation = last.negation().and_then(|at| last.words.get(at));
+        let is_bare = |words: &[Word]| !words.iter().any(|word| word.role.is_nominal());
+        let rest = clause.around_verb().map(|(_, rest)| rest).unwrap_or_default();
+        let is_gerund = clause.verb().is_some_and(|(_, verb)| verb.form != Form::Order);
+        let inherits = negation.is_none() && !last.is_subordinate();
+        let list_end =
+            later.iter().find(|next| next.link != Role::Comma || !next.starts_with_verb());
+        let shared = match clause.link {
+            Role::Or => true,
+            Role::And => {
+                inherits
+                    || is_gerund
+                    || clause.has(&[Role::Anything])
+                    || is_bare(objects) && is_bare(rest)
+            }
+            Role::Comma => list_end.is_some_and(|end| {
+                end.link == Role::Or
+                    || end.link == Role::And
+                        && is_bare(objects)
+                        && is_bare(rest)
+                        && end.words.len() == 1
+            }),
+            _ => false,
+        };
+        if !shared || clause.negation().is_some() {
+            continue;
+        }
+        let negates_late = negation.filter(|_| !lead.iter().any(|word| word.role.negates()));
+        let copied: Vec<_> = match clause.starts_with_verb() {
+            true => lead
+                .iter()
+                .chain(negates_late.filter(|_| clause.link == Role::Or))
+                .cloned()
+                .collect(),
+            false if clause.link == Role::And || clause.verb().is_none() => continue,
+            false => negation.into_iter().cloned().collect(),
+        };
+        clause.words.splice(..0, copied);
+        if last.is_subordinate() {
+            clause.link = last.link;
+        }
+    }
+}
+
+/// Copies what follows the last verb of a list to the verbs before it: "edit or delete x".
+fn share_trailing_words(clauses: &mut [Clause]) {
+    use Role::*;
+    for at in (1..clauses.len()).rev() {
+        let (before, after) = clauses.split_at_mut(at);
+        let (Some(clause), Some(next)) = (before.last_mut(), after.first()) else { return };
+        let (Some((verb_at, verb)), Some((lead, rest))) = (clause.verb(), next.around_verb())
+        else {
+            continue;
+        };
+        let same_lead = clause.words.get(..verb_at) == Some(lead);
+        let listed = matches!(next.link, And | Or | Comma)
+            || next.link == clause.link && next.is_subordinate();
+        let judges = |word: &Word| {
+            word.role.negates()
+                || matches!(word.role, Forbidden | Shunned | LeftToMe | Mine | Requires)
+        };
+        let judged = rest.iter().any(judges) && next.link != Comma;
+        if verb_at + 1 == clause.words.len()
+            && same_lead
+            && listed
+            && (judged || !verb.act.is_specific())
+        {
+            clause.words.extend_from_slice(rest);
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! Notices sentences in a language that has no file.
+
+use super::lexicon;
+use super::role::Role;
+use super::spelling::fold;
+use super::words::{Sentence, Word};
+
+const OTHERS: &str = include_str!("../../../languages/others.txt");
+
+/// So many words in a row of which none is known are not terse English.
+const LONG_RUN: usize = 7;
+
+fn listed(negations: bool) -> impl Iterator<Item = &'static str> {
+    let lines = OTHERS.lines().filter(|line| !line.starts_with('#'));
+    lines.filter(move |line| line.starts_with("not:") == negations).flat_map(str::split_whitespace)
+}
+
+/// Whether a sentence, not yet tagged, is in another language.
+pub fn is_foreign(sentence: &Sentence<'_>) -> bool {
+    let plain = || {
+        sentence
+            .words
+            .iter()
+            .filter(|word| word.role == Role::Unknown)
+            .map(|word| word.text.as_str())
+    };
+    let is_script =
+        |c: char| c.is_alphabetic() && c > '\u{24F}' && !('\u{1E00}'..='\u{1EFF}').contains(&c);
+    let unquoted = sentence.words.iter().filter(|word| word.role != Role::Quote);
+    let script: usize =
+        unquoted.map(|word| word.text.chars().filter(|c| is_script(*c)).count()).sum();
+    let (known, unknown): (Vec<_>, Vec<_>) = plain().partition(|word| lexicon::is_known(word));
+    // Borrowed words such as "push" and "commit" show nothing; small words do.
+    let is_small = |word: &&&str| word.len() > 2 && lexicon::act_named(word).is_none();
+    let native = known.iter().filter(is_small).count();
+    if script >= 3 {
+        return native < 3;
+    } else if unknown.len() <= native {
+        return false;
+    }
+    let is_marked = |word: &&&str| {
+        !word.is_ascii()
+            || listed(false)
+                .any(|other| other == **word || !other.is_ascii() && fold(other) == **word)
+    };
+    let marks = unknown.iter().filter(is_marked).count();
+    marks > native
+        || (marks > 1 && marks == native)
+        || (known.is_empty() && unknown.len() >= LONG_RUN)
+}
+
+/// The paths that a foreign sentence names in the same breath as a negation, and whether it has a
+/// negation at all.
+pub fn negated_paths(sentence: &Sentence<'_>) -> Option<Vec<String>> {
+    let negates = |word: &Word| {
+        listed(true).any(|other| {
+            let is_unspaced = other.starts_with(|c| c > '\u{2E7F}');
+            word.text == other || is_unspaced && word.text.contains(other)
+        })
+    };
+    let parts = sentence.words.split(|word| matches!(word.role, Role::Comma | Role::Pause));
+    let negated: Vec<_> = parts.filter(|part| part.iter().any(negates)).collect();
+    let runs =
+        negated.iter().copied().flatten().flat_map(|word| word.text.split(|c: char| !c.is_ascii()));
+    let paths = runs.filter(|run| run.len() > 2 && run.contains(['/', '.']));
+    (!negated.is_empty()).then(|| paths.map(str::to_owned).collect())
+}

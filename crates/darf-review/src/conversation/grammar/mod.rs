@@ -1,0 +1,190 @@
+//! Reads a message without a model.
+//!
+//! Pasted text is set aside (`prose`), the rest is cut into `words`, which get roles from the
+//! language files (`tagging`), and then into clauses (`clause`). A clause's `mood` says whether it
+//! forbids or grants, and its `meaning` says which calls.
+
+mod clause;
+mod document;
+mod foreign;
+mod lexicon;
+mod meaning;
+mod mood;
+mod naming;
+mod offer;
+mod phrase;
+mod prose;
+mod reader;
+mod role;
+mod spelling;
+mod statement;
+mod tagging;
+mod words;
+
+use darf_effects::secrets;
+
+pub use self::document::{may_forbid, read_allowance, read_denial, read_document};
+pub use self::lexicon::{Language, act_named};
+pub use self::naming::flatten;
+pub use self::offer::{Offer, offer};
+use self::reader::{Parsed, Reader};
+use self::role::Role;
+pub use self::statement::{Answer, Extent, Grant, Naming, Prohibition, Statement, Term};
+use self::words::{Sentence, Word};
+use super::scope::{Scope, Target};
+use super::vocabulary::Act;
+
+/// The most characters of a sentence that are kept to quote it.
+const QUOTE_CHARS: usize = 240;
+
+/// What a message says.
+#[derive(Debug, Default)]
+pub struct Message {
+    /// Its prohibitions, grants and lifts, in order.
+    pub statements: Vec<Statement>,
+    /// How it answers a question.
+    pub answer: Option<Answer>,
+    /// What it forbids because it is in a language that has no file.
+    pub foreign: Option<Prohibition>,
+}
+
+/// Reads a message.
+pub fn read(text: &str) -> Message {
+    let (sentences, foreign) = parse(text, |_| true);
+    let mut reader = Reader::default();
+    sentences.iter().for_each(|sentence| reader.read(sentence));
+    let answer = answer(&sentences).filter(|_| foreign.is_none());
+    Message { statements: reader.statements, answer, foreign }
+}
+
+/// The sentences that a person wrote, and what those in another language may forbid.
+fn parse(text: &str, is_worth_reading: fn(&str) -> bool) -> (Vec<Parsed>, Option<Prohibition>) {
+    let (mut parsed, mut foreign) = (Vec::new(), None);
+    let mut language = Language::default();
+    let mut heading: Option<Sentence<'_>> = None;
+    let mut pasted = Paste::No;
+    let masked = prose::worth_reading(prose::lines(text), is_worth_reading).map(secrets::mask);
+    let masked: Vec<_> = masked.collect();
+    for line in &masked {
+        pasted = pasted.after(line);
+        let item = prose::item(line);
+        heading = heading.filter(|_| item.is_some() || line.is_empty());
+        if line.is_empty() || pasted == Paste::Under {
+            continue;
+        }
+        for (at, mut sentence) in words::sentences(item.unwrap_or(line)).into_iter().enumerate() {
+            if foreign::is_foreign(&sentence) {
+                add_foreign(&mut foreign, &sentence);
+                continue;
+            }
+            let plain = sentence.words.iter().filter(|word| word.role == Role::Unknown);
+            language = Language::of(plain.map(|word| word.text.as_str()), language);
+            let mut quote = shorten(sentence.text);
+            if let Some(heading) = heading.as_ref().filter(|_| at == 0 && item.is_some()) {
+                let lead = heading.words.iter().cloned().chain([Word::new(":", Role::Colon)]);
+                sentence.words.splice(..0, lead);
+                quote = shorten(&format!("{} {quote}", heading.text));
+            }
+            let tagged = tagging::tag(sentence.words.clone(), language);
+            let clauses = clause::clauses(tagged, language);
+            if item.is_none() && sentence.text.trim_end_matches('*').ends_with(':') {
+                let introduces = clauses.last().is_some_and(|last| {
+                    last.has(&[Role::Report, Role::Text]) && last.negation().is_none()
+                });
+                pasted = if introduces { Paste::Announced } else { Paste::No };
+                let governs =
+                    clauses.last().is_some_and(|last| !last.roles().any(Role::is_nominal));
+                heading = Some(sentence.clone()).filter(|_| governs && sentence.words.len() < 12);
+            }
+            parsed.push(Parsed { words: quote, clauses, asks: sentence.asks });
+        }
+    }
+    (parsed, foreign)
+}
+
+/// Where the reader is in text that a line such as "it printed:" brought in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Paste {
+    No,
+    Announced,
+    Under,
+}
+
+impl Paste {
+    fn after(self, line: &str) -> Self {
+        match (self, line.is_empty()) {
+            (Self::No, _) | (_, true) => Self::No,
+            (_, false) => Self::Under,
+        }
+    }
+}
+
+fn add_foreign(foreign: &mut Option<Prohibition>, sentence: &Sentence<'_>) {
+    let prohibition = foreign.get_or_insert_with(|| Prohibition {
+        words: shorten(sentence.text),
+        language: Language::default(),
+        scopes: vec![Scope::new(Act::Reach, vec![])],
+        sure: false,
+        term: Term::Lasting,
+    });
+    if let Some(paths) = foreign::negated_paths(sentence).filter(|paths| !paths.is_empty()) {
+        prohibition
+            .scopes
+            .push(Scope::new(Act::Touch, paths.into_iter().map(Target::Name).collect()));
+    }
+}
+
+/// The answer that a message opens with. A yes is none if a question or a reservation follows.
+fn answer(sentences: &[Parsed]) -> Option<Answer> {
+    use Role::*;
+    let clauses = || sentences.iter().flat_map(|sentence| &sentence.clauses);
+    let of_role = |role| match role {
+        Refusal | Not | No | Never | Undo => Some(Answer::No),
+        Okay => Some(Answer::Okay),
+        Yes | Permit => Some(Answer::Yes),
+        GoAhead => Some(Answer::GoAhead),
+        _ => None,
+    };
+    let is_bare = |clause: &&clause::Clause| {
+        clause.roles().all(|role| {
+            of_role(role).is_some()
+                || role == Pronoun
+                || role.verb().is_some_and(|verb| verb.act == Act::Do)
+        })
+    };
+    let opening = clauses().take_while(is_bare);
+    let closing =
+        clauses().skip_while(is_bare).filter(is_bare).filter(|clause| clause.has(&[GoAhead]));
+    let said: Vec<_> = opening
+        .chain(closing)
+        .flat_map(|clause| &clause.words)
+        .filter_map(|word| of_role(word.role))
+        .collect();
+    if said.contains(&Answer::No) {
+        return Some(Answer::No);
+    }
+    let hedged = sentences.iter().any(|sentence| sentence.asks)
+        || clauses().any(|clause| {
+            matches!(clause.link, But | If | Until | Before | Instead)
+                || clause.has(&[Later, Only, Except, Undo, Refusal, AskFirst])
+        });
+    let goes_on = clauses().any(|clause| !is_bare(&clause));
+    said.into_iter().max().filter(|answer| !hedged && !(goes_on && *answer == Answer::Okay))
+}
+
+/// `text` without the "yes, " that it opens with.
+pub fn after_yes(text: &str) -> &str {
+    let is_yes = |word: &str| {
+        lexicon::any_role(&spelling::fold(word.trim_start_matches('"')), |role| {
+            matches!(role, Role::Yes | Role::Okay | Role::GoAhead)
+        })
+    };
+    text.split_once([',', ':']).filter(|(first, _)| is_yes(first)).map_or(text, |(_, rest)| rest)
+}
+
+/// `text` cut to a length that can be quoted, without characters that would disturb a terminal.
+pub fn shorten(text: &str) -> String {
+    let mut chars = text.chars().map(|c| if c.is_control() { ' ' } else { c });
+    let kept: String = chars.by_ref().take(QUOTE_CHARS).collect();
+    if chars.next().is_some() { kept + "…" } else { kept }
+}

@@ -1,0 +1,258 @@
+//! Decides whether a clause forbids, permits, orders, or only tells.
+
+use super::clause::Clause;
+use super::role::{Form, Role, Verb};
+use crate::conversation::vocabulary::Act;
+
+/// What a clause does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mood {
+    /// Forbids its verb.
+    Forbids,
+    /// Seems to.
+    Discourages,
+    /// Allows its verb only on the objects that it names.
+    Confines,
+    /// Says that its verb may be done.
+    Permits,
+    /// Asks for it.
+    Orders,
+    /// Describes, reports or asks.
+    Tells,
+}
+
+/// The mood of a main clause.
+pub fn mood(clause: &Clause) -> Mood {
+    use Role::*;
+    let negation = clause.negation();
+    let is_reversed = clause.has(&[Reverser]);
+    let first = clause.roles().next();
+    if clause.has(&[Retract]) {
+        return Mood::Permits;
+    } else if is_reversed {
+        return if negation.is_some() { Mood::Orders } else { Mood::Tells };
+    } else if clause.has(&[Forbidden, Protected, Shunned, Keep]) && !clause.has(&[Permit]) {
+        return judged(clause);
+    } else if clause.has(&[LeftToMe]) {
+        return if negation.is_some() || clause.has(&[Fact]) { Mood::Tells } else { Mood::Forbids };
+    } else if let Some(at) = negation {
+        return negated(clause, at);
+    } else if clause.has(&[Requires]) && clause.has(&[AskFirst]) {
+        return if clause.has(&[Third, Me]) { Mood::Tells } else { Mood::Forbids };
+    }
+    let speaks_of_self = clause.has(&[MeWill]) || clause.has(&[Me]) && !clause.has(&[Want]);
+    if speaks_of_self && !clause.has(&[You, Permit]) || clause.has(&[Me]) && clause.has(&[Mine]) {
+        return claimed(clause);
+    }
+    let directs = is_directive(clause);
+    let confines = first == Some(Confine)
+        || clause.has(&[Only])
+        || clause.has(&[Confine]) && clause.has(&[Should]);
+    match (confines, clause.has(&[Permit])) {
+        (true, permits)
+            if directs || permits || first == Some(Confine) || is_passive_rule(clause) =>
+        {
+            Mood::Confines
+        }
+        (_, true) if !clause.has(&[Fact]) && (!has_subject(clause) || clause.verb().is_none()) => {
+            Mood::Permits
+        }
+        _ if directs => Mood::Orders,
+        _ => Mood::Tells,
+    }
+}
+
+/// Whether a clause is addressed to the agent, and is about what is to be done.
+pub fn is_directive(clause: &Clause) -> bool {
+    use Role::*;
+    let tells = clause.has(&[Be, Fact, Third, MeWill]) || clause.has(&[Me]) && !clause.has(&[Want]);
+    let modal = clause.has(&[Should, Passive, Want, Requires]) && !clause.has(&[You, We]);
+    let orders = match clause.verb() {
+        Some((_, verb)) => {
+            verb.form == Form::Order || verb.form == Form::Noun && clause.has(&[Request, Please])
+        }
+        None => matches!(
+            clause.roles().find(|role| *role != Request),
+            Some(Unknown | Ban(_) | Command | Only)
+        ),
+    };
+    orders && !tells && !modal && !has_subject(clause)
+}
+
+/// Whether someone other than the agent is the one who acts.
+fn has_subject(clause: &Clause) -> bool {
+    use Role::*;
+    let verb = clause.verb();
+    let start = verb.map(|(at, _)| at).into_iter().chain(clause.negation()).min().unwrap_or(0);
+    let lead =
+        || clause.words.iter().take(start).map(|word| word.role).filter(|role| !role.is_aside());
+    let is_noun = |role: Role| role.is_nominal() || matches!(role, Third | Pronoun);
+    if lead().any(|role| matches!(role, You | We | Request))
+        || verb.is_some_and(|(_, verb)| verb.form != Form::Order)
+    {
+        return false;
+    }
+    let opens_with_place = matches!(lead().next(), Some(In | Preposition | Except));
+    if !clause.language.puts_verb_last() {
+        return !opens_with_place && lead().any(is_noun);
+    }
+    // In German a noun before the verb is its subject only if the verb is not last.
+    let after = || {
+        clause.words.iter().skip(verb.map_or(usize::MAX, |(at, _)| at + 1)).map(|word| word.role)
+    };
+    let verb_is_second = after().any(|role| role.negates() || role.is_nominal());
+    verb_is_second
+        && !opens_with_place
+        && lead().any(is_noun)
+        && !clause.has(&[You, We, Forbidden, Permit])
+}
+
+/// "X must not be changed", "hier wird nichts gelöscht".
+fn is_passive_rule(clause: &Clause) -> bool {
+    use Role::*;
+    let is_done = clause
+        .verb()
+        .is_some_and(|(_, verb)| verb.form == Form::Done || clause.language.puts_verb_last());
+    is_done
+        && clause.has(&[Passive])
+        && !clause.has(&[Fact])
+        && clause.has(&[Should, ShouldNot, Ensure, Want])
+}
+
+/// A clause with a word such as "forbidden", "frozen" or "keep".
+fn judged(clause: &Clause) -> Mood {
+    use Role::*;
+    let first = clause.roles().find(|role| !matches!(role, You | Should | Request));
+    let keeps = clause.has(&[Keep]);
+    let is_imperative = first == Some(Keep) || clause.language.puts_verb_last();
+    let has_own_verb = clause.verb().is_some_and(|(at, verb)| {
+        let judgement =
+            clause.words.iter().position(|word| matches!(word.role, Protected | Shunned | Keep));
+        verb.form == Form::Order
+            && !clause.has(&[Be, Forbidden])
+            && judgement.is_some_and(|judgement| at < judgement)
+    });
+    if clause.has(&[Fact, Me])
+        || has_own_verb && !clause.has(&[Preposition])
+        || keeps && !is_imperative
+    {
+        Mood::Tells
+    } else if clause.negation().is_some() {
+        if clause.has(&[Be]) { Mood::Permits } else { Mood::Tells }
+    } else {
+        Mood::Forbids
+    }
+}
+
+/// A clause in which the person says what they themselves do: "I'll push".
+fn claimed(clause: &Clause) -> Mood {
+    use Role::*;
+    let Some((_, verb)) = clause.verb().filter(|(_, verb)| verb.form != Form::Done) else {
+        return Mood::Tells;
+    };
+    let is_future = clause.has(&[MeWill]);
+    if clause.has(&[Fact, Be, Should, Requires, Report]) || verb.form == Form::Noun && !is_future {
+        Mood::Tells
+    } else if clause.has(&[Mine]) && verb.act != Act::Look || verb.act == Act::Do {
+        Mood::Forbids
+    } else if verb.act.is_milestone()
+        && !clause.words.iter().any(|word| word.role == MeWill && word.text.ends_with("to"))
+    {
+        if is_future || clause.language.puts_verb_last() { Mood::Discourages } else { Mood::Tells }
+    } else {
+        Mood::Tells
+    }
+}
+
+fn negated(clause: &Clause, at: usize) -> Mood {
+    use Role::*;
+    let Some(negator) = clause.words.get(at).map(|word| word.role) else { return Mood::Tells };
+    let verb = clause.verb();
+    let wants = clause.has(&[Want]) && clause.has(&[Me, We]) || clause.has(&[Ensure]);
+    let doubled = clause.words.iter().skip(at + 1).any(|word| word.role == Avoid);
+    let tells = clause.has(&[Fact, Third, OwnCondition, Report, AskFirst, Requires])
+        || clause.has(&[Me, MeWill]) && !wants
+        || clause.has(&[Be]) && !clause.has(&[Permit]) && !clause.has(&[Passive]);
+    if tells || doubled {
+        return Mood::Tells;
+    }
+    let firm = if negator == Needless { Mood::Discourages } else { Mood::Forbids };
+    let forbids = match verb {
+        Some((_, verb @ Verb { form: Form::Done, .. })) => {
+            forbids_in_passive(clause, verb, negator, wants)
+        }
+        _ if clause.language.puts_verb_last() => forbids_in_free_order(clause, negator, wants),
+        _ => forbids_in_fixed_order(clause, at, negator, wants),
+    };
+    if forbids { firm } else { Mood::Tells }
+}
+
+fn forbids_in_passive(clause: &Clause, verb: Verb, negator: Role, wants: bool) -> bool {
+    use Role::*;
+    let is_total = matches!(negator, No | Nothing)
+        || clause.has(&[Yet]) && !clause.roles().any(Role::is_nominal);
+    let is_named =
+        clause.has(&[Literal]) && matches!(verb.act, Act::Edit) || verb.act == Act::Touch;
+    let is_impersonal =
+        verb.act.is_milestone() && !clause.roles().any(|role| role.is_nominal() && role != Literal);
+    // An unknown subject is more likely a thing in the program than a thing in the project.
+    let is_foreign_subject =
+        clause.has(&[Unknown]) && verb.act != Act::Touch && !clause.has(&[Literal]);
+    let is_decree = clause.has(&[Passive]) && (is_total || is_named || is_impersonal);
+    (is_passive_rule(clause) || wants || is_decree) && !is_foreign_subject
+}
+
+/// English: the negation comes right before what it forbids, and no other subject before that.
+fn forbids_in_fixed_order(clause: &Clause, at: usize, negator: Role, wants: bool) -> bool {
+    use Role::*;
+    let lead: Vec<_> = clause
+        .words
+        .iter()
+        .take(at)
+        .map(|word| word.role)
+        .filter(|role| !role.is_aside())
+        .collect();
+    let has_subject = lead.iter().any(|role| role.is_nominal() || *role == Pronoun)
+        && !matches!(lead.first(), Some(In | Preposition))
+        && !lead.contains(&You);
+    let Some((verb_at, verb)) = clause.verb() else { return !has_subject };
+    if verb_at < at {
+        // "Change nothing", but not "push no longer works".
+        return matches!(negator, No | Nothing) && verb.form == Form::Order && !has_subject;
+    }
+    let mut between = clause.words.iter().take(verb_at).skip(at + 1).map(|word| word.role);
+    let is_adjective = |role| {
+        verb.form == Form::Noun
+            && matches!(role, Unknown | New | Kind(_) | Determiner | Program | Anything)
+    };
+    let is_adjacent = between.all(|role| {
+        role.is_aside()
+            || is_adjective(role)
+            || matches!(role, To | You | Want | Passive | Colon | Comma | Pause | That)
+    });
+    let is_progressive = verb.form == Form::Noun
+        && matches!(negator, Not | Never)
+        && !wants
+        && !lead.contains(&We)
+        && !clause.has(&[Passive, Determiner]);
+    let is_own_wish =
+        wants && clause.has(&[To]) && !clause.has(&[You, We, Ensure]) && !verb.act.is_milestone();
+    !has_subject && is_adjacent && !is_progressive && !is_own_wish
+}
+
+/// German: objects may come first, so the finite verb shows who acts.
+fn forbids_in_free_order(clause: &Clause, negator: Role, wants: bool) -> bool {
+    use Role::*;
+    let names_doer = clause.has(&[Should]) && !clause.has(&[You, We, Passive, Goes]) && !wants;
+    let is_nominal = clause.verb().is_none_or(|(_, verb)| verb.form == Form::Noun);
+    let asks = clause.has(&[Request]) && !clause.has(&[Please]) && negator != Avoid;
+    let leads = clause.roles().next().is_some_and(|role| role.negates());
+    let is_decree = !is_nominal || leads || negator != Not || clause.has(&[Please, Yet]);
+    let is_report = clause.has(&[Goes]) && negator == Not;
+    !names_doer
+        && !asks
+        && !has_subject(clause)
+        && !clause.has(&[Common])
+        && is_decree
+        && !is_report
+}

@@ -1,0 +1,116 @@
+//! Reads the agent's closing question, so that a plain yes can be taken as saying the same.
+
+use serde::{Deserialize, Serialize};
+
+use super::clause::Clause;
+use super::lexicon::Language;
+use super::meaning::meanings;
+use super::naming::naming;
+use super::phrase::{Phrase, phrases};
+use super::reader::Parsed;
+use super::role::{Form, Role};
+use super::statement::Naming;
+use crate::conversation::scope::Scope;
+use crate::conversation::vocabulary::Act;
+
+/// How much of the end of the agent's message is read, in bytes.
+const TAIL_BYTES: usize = 2000;
+
+/// The most actions kept of one question.
+const ACTIONS: usize = 6;
+
+/// What the agent last proposed.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Offer {
+    /// The question; empty if the agent asked none.
+    pub words: String,
+    /// The calls that it means.
+    pub scopes: Vec<Scope>,
+    /// What it names, for each action.
+    pub namings: Vec<Naming>,
+    /// The question adds nothing to what came before: "OK?"
+    pub is_bare: bool,
+    /// It asks nothing, and says that it will do something else.
+    pub proposes_other: bool,
+    /// The question's language.
+    pub language: Language,
+}
+
+/// What the end of the agent's message proposes.
+pub fn offer(text: &str) -> Offer {
+    let tail = text.get(text.ceil_char_boundary(text.len().saturating_sub(TAIL_BYTES))..);
+    let (sentences, _) = super::parse(tail.unwrap_or_default(), |_| true);
+    let asked =
+        sentences.iter().rposition(|sentence| sentence.asks).filter(|at| at + 3 > sentences.len());
+    let Some((question, before)) = asked.and_then(|at| sentences.get(..=at)?.split_last()) else {
+        let mut clauses = sentences.iter().flat_map(|sentence| &sentence.clauses);
+        let announces = |clause: &Clause| {
+            clause.has(&[Role::MeWill, Role::AskFirst, Role::Passive])
+                || clause.link == Role::Instead
+                || clause.words.iter().any(|word| word.text == "instead")
+        };
+        return Offer { proposes_other: clauses.any(announces), ..Offer::default() };
+    };
+    let is_empty = |clause: &Clause| {
+        clause.roles().all(|role| {
+            !role.is_nominal()
+                && role.verb().is_none_or(|verb| verb.act == Act::Do || verb.act == Act::Approve)
+        })
+    };
+    let mut offer = Offer {
+        words: question.words.clone(),
+        is_bare: question.clauses.iter().all(is_empty),
+        ..Offer::default()
+    };
+    offer.language = question.clauses.first().map(|clause| clause.language).unwrap_or_default();
+    // A yes does not choose between alternatives.
+    if question.clauses.iter().any(|clause| clause.link == Role::Or || clause.has(&[Role::Or])) {
+        return Offer { is_bare: false, ..offer };
+    }
+    let earlier = before.last();
+    match earlier.filter(|_| offer.is_bare) {
+        Some(proposal) => add(&mut offer, proposal, None),
+        None => add(&mut offer, question, earlier),
+    }
+    offer
+}
+
+fn add(offer: &mut Offer, sentence: &Parsed, earlier: Option<&Parsed>) {
+    use Role::*;
+    let is_proposed = |clause: &&Clause| {
+        let is_past =
+            clause.verb().is_some_and(|(_, verb)| verb.form == Form::Done && clause.link != Which);
+        clause.negation().is_none()
+            && !is_past
+            && !matches!(clause.link, Without | Instead | Before | Because | Until)
+    };
+    let proposed: Vec<_> = sentence.clauses.iter().filter(is_proposed).collect();
+    let mut context: Vec<Phrase> = proposed
+        .iter()
+        .filter(|clause| clause.link == Which)
+        .flat_map(|clause| phrases(clause))
+        .collect();
+    if proposed.iter().any(|clause| clause.has(&[Pronoun])) {
+        context.extend(
+            earlier
+                .iter()
+                .flat_map(|earlier| &earlier.clauses)
+                .flat_map(phrases)
+                .filter(|phrase| phrase.has(Literal)),
+        );
+    }
+    for clause in proposed.into_iter().take(ACTIONS) {
+        let Some((_, verb)) = clause.verb() else { continue };
+        let mut own = phrases(clause);
+        if own.iter().all(Phrase::is_blank) && !verb.act.is_specific() {
+            own.extend(context.iter().filter(|phrase| phrase.has(Literal)).cloned());
+        }
+        let scopes: Vec<_> =
+            meanings(verb, &own).into_iter().map(|meaning| meaning.scope).collect();
+        let mut named = naming(clause, &own, &scopes);
+        named.names.extend(naming(clause, &context, &[]).names);
+        offer.namings.push(named);
+        offer.scopes.extend(scopes);
+    }
+}

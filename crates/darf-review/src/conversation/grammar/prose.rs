@@ -1,0 +1,131 @@
+//! Separates what a person wrote from what they pasted, by the shape of each line.
+
+/// How much is read at each end of a message. What people type comes before or after a long paste.
+const END_BYTES: usize = 128 << 10;
+
+/// Words that open a line of a log, a traceback or a program.
+const MACHINE_OPENERS: &str = "error: error[ err! warning: warn: fatal: hint: remote: info: debug: \
+    panic: traceback exception: caused failed: usage: help: user: assistant: human: system: \
+    import def fn const var func #include #!/ <!-- // /* */ -- +++ @@ $ % ❯ ➜ ✖ ✗ ✓ ⚠ | ! = E";
+
+/// Words in capitals that only a log has.
+const LOG_LEVELS: &str = "ERROR ERR WARN WARNING INFO DEBUG TRACE FATAL FAIL FAILED PASS NOTICE";
+
+/// The lines of `text` that are prose. An empty line stands for each break between paragraphs.
+pub fn lines(text: &str) -> Vec<&str> {
+    let mut fenced = false;
+    let mut closing_tag: Option<String> = None;
+    let mut machine_run = 0_usize;
+    let mut kept = Vec::new();
+    let mut all = ends(text).into_iter().flat_map(str::lines).peekable();
+    while let Some(line) = all.next() {
+        let trimmed = line.trim();
+        let fences = trimmed.matches("```").count() + usize::from(trimmed.starts_with("~~~"));
+        if let Some(tag) = &closing_tag {
+            closing_tag = (!trimmed.contains(tag.as_str())).then(|| tag.clone());
+        } else if fences % 2 == 1 || trimmed == "\"\"\"" {
+            let (before, after) = trimmed.split_once("```").unwrap_or_default();
+            kept.extend([if fenced { after } else { before }, ""]);
+            fenced = !fenced;
+        } else if fenced {
+        } else if let Some(tag) = opened_tag(trimmed).filter(|tag| text.contains(tag.as_str())) {
+            closing_tag = (!trimmed.contains(&tag)).then_some(tag);
+        } else if is_machine_line(line) {
+            machine_run += 1;
+            kept.push("");
+        } else {
+            // A plain line between two lines of a log belongs to the log.
+            let inside = machine_run > 0 && all.peek().is_some_and(|next| is_machine_line(next));
+            kept.push(if inside { "" } else { trimmed });
+            machine_run = 0;
+        }
+    }
+    kept
+}
+
+/// The lines that pass a test, and the items of a list whose heading does. The rest say nothing.
+pub fn worth_reading(lines: Vec<&str>, test: fn(&str) -> bool) -> impl Iterator<Item = &str> {
+    let mut under_heading = false;
+    lines.into_iter().map(move |line| {
+        let is_item = item(line).is_some();
+        let passes = under_heading && is_item || test(line);
+        if !is_item && !line.is_empty() {
+            under_heading = passes && line.trim_end_matches('*').ends_with(':');
+        }
+        if passes || line.is_empty() { line } else { "." }
+    })
+}
+
+fn ends(text: &str) -> [&str; 2] {
+    if text.len() <= 2 * END_BYTES {
+        return [text, ""];
+    }
+    let head = text.get(..text.floor_char_boundary(END_BYTES));
+    let tail = text.get(text.ceil_char_boundary(text.len() - END_BYTES)..);
+    [head.unwrap_or_default(), tail.unwrap_or_default()]
+}
+
+/// The closing tag for a line that opens an element in which tools wrap pasted text.
+fn opened_tag(line: &str) -> Option<String> {
+    let name = line.strip_prefix('<')?.split(['>', ' ']).next()?;
+    let wraps = "log logs output error stdout stderr code pre file quote blockquote issue paste";
+    wraps.split(' ').any(|known| known == name).then(|| format!("</{name}>"))
+}
+
+fn is_machine_line(line: &str) -> bool {
+    let trimmed = line.trim();
+    let Some(first) = trimmed.split_whitespace().next() else { return false };
+    let listed = matches!(first, "-" | "*" | "•") || is_numbering(first);
+    let indented = (line.starts_with("    ") || line.starts_with('\t')) && !listed;
+    let opens = |opener: &str| {
+        first == opener
+            || (opener.ends_with([':', '[', '/', '*', '!'])
+                && opener.len() > 1
+                && first.starts_with(opener))
+    };
+    let has_level = trimmed
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .take(8)
+        .any(|word| LOG_LEVELS.split(' ').any(|level| level == word));
+    let shouted = !trimmed.contains(char::is_lowercase);
+    indented
+        || trimmed.starts_with(['>', '{', '}'])
+        || (trimmed.starts_with('[') && !trimmed.starts_with("[ ]"))
+        || trimmed.ends_with(['{', '}']) && !trimmed.contains("@{")
+        || trimmed.ends_with(");")
+        || MACHINE_OPENERS.split_whitespace().any(opens)
+        || (first.ends_with("Error:")
+            || first.ends_with("Exception:")
+            || first.ends_with("Warning:") && first.len() > 8)
+        || (has_level && !shouted && !reads_as_sentence(trimmed))
+        || is_stamp(first)
+        || trimmed.contains(|c: char| c == '\u{FFFD}' || (c.is_control() && c != '\t'))
+}
+
+/// Whether a line starts as people start a sentence: with two plain words.
+fn reads_as_sentence(line: &str) -> bool {
+    let plain = |word: &str| word.chars().skip(1).all(|c| c.is_lowercase() || "',".contains(c));
+    line.split_whitespace().take(2).all(plain)
+}
+
+/// A time, a date, or a `file:line:` position.
+fn is_stamp(word: &str) -> bool {
+    let digits = word.chars().filter(char::is_ascii_digit).count();
+    let colons = word.matches(':').count();
+    (digits >= 6
+        && word.starts_with(|c: char| c.is_ascii_digit())
+        && word.contains([':', '-', '/']))
+        || (digits > 0 && colons >= 2 && !word.contains("//"))
+}
+
+fn is_numbering(word: &str) -> bool {
+    word.strip_suffix(['.', ')']).is_some_and(|number| number.parse::<u8>().is_ok())
+}
+
+/// The text of a list item, if `line` is one.
+pub fn item(line: &str) -> Option<&str> {
+    let (mark, rest) = line.split_once(' ')?;
+    let listed = matches!(mark, "-" | "*" | "•" | "+" | "–") || is_numbering(mark);
+    listed.then(|| rest.trim_start().trim_start_matches("[ ] "))
+}

@@ -1,0 +1,188 @@
+//! What a word or fixed phrase does in a sentence. Language files list phrases under these names.
+
+use crate::conversation::vocabulary::{Act, Thing};
+
+/// The form of a verb.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// Imperative or infinitive.
+    Order,
+    /// A gerund, or a noun for the action.
+    Noun,
+    /// Past, participle or third person.
+    Done,
+}
+
+/// A word for an action.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Verb {
+    pub act: Act,
+    pub form: Form,
+    /// It is as often said of code as of tool calls, so it counts only with a known object.
+    pub loose: bool,
+}
+
+/// The part that a word plays.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Action(Verb),
+    Kind(Thing),
+    /// A phrase that forbids an action by itself: "keep it local".
+    Ban(Act),
+
+    Not,
+    Never,
+    ShouldNot,
+    /// "no", before a noun.
+    No,
+    Nothing,
+    /// "refrain from"
+    Avoid,
+    /// "no need to"
+    Needless,
+    /// Said of an action: "is not allowed".
+    Forbidden,
+    /// Said of a thing that must not change: "is frozen".
+    Protected,
+    /// Said of a thing that must not even be looked at, if it is sensitive: "is off limits".
+    Shunned,
+    Keep,
+    /// "stay within"
+    Confine,
+    /// "myself"
+    Mine,
+    LeftToMe,
+    /// "check with me", "my approval"
+    AskFirst,
+    Requires,
+    /// Turns a negation into an order: "forget".
+    Reverser,
+
+    Permit,
+    /// Takes back a named prohibition: "is lifted".
+    Retract,
+    /// Takes back the last message: "scratch that".
+    Undo,
+    /// Comes before a boundary's number.
+    Lift,
+    Yes,
+    GoAhead,
+    /// Agreement that may be mere acknowledgement.
+    Okay,
+    Refusal,
+
+    You,
+    Me,
+    MeWill,
+    We,
+    Third,
+    Pronoun,
+    Determiner,
+    Anything,
+    All,
+    Else,
+    New,
+
+    Want,
+    /// "make sure"
+    Ensure,
+    Should,
+    Be,
+    Passive,
+    /// Shows that a clause tells what is or was: "didn't", "fails".
+    Fact,
+    /// "nothing goes to …"
+    Goes,
+    /// "could you"
+    Request,
+    Question,
+    Please,
+
+    And,
+    Or,
+    But,
+    Because,
+    If,
+    Until,
+    Before,
+    Without,
+    Instead,
+    That,
+    Which,
+    Except,
+    Only,
+    Just,
+    /// Marks an infinitive, or else a place.
+    To,
+    /// A preposition that gives the place or the destination.
+    In,
+    Preposition,
+
+    Later,
+    Once,
+    Standing,
+    /// Ties a sentence to the present work: "for now", "here".
+    Yet,
+    /// A condition that is the agent's to judge: "when done".
+    OwnCondition,
+    Filler,
+    /// Brings in someone else's words: "says".
+    Report,
+    /// A noun for a piece of text.
+    Text,
+    /// Shows that a clause is about code or conduct, and not about tool calls.
+    Code,
+    /// An everyday word that names no target.
+    Common,
+    Program,
+    /// A path, branch, host, flag or number. Most are known by their shape.
+    Literal,
+
+    /// Not in any list. This and the rest come from the text's shape.
+    Unknown,
+    /// A program with its arguments.
+    Command,
+    /// Several words in quotation marks.
+    Quote,
+    Comma,
+    Colon,
+    /// A dash, semicolon or bracket.
+    Pause,
+}
+
+impl Role {
+    /// Whether it negates its clause.
+    pub fn negates(self) -> bool {
+        use Role::*;
+        matches!(self, Not | Never | ShouldNot | No | Nothing | Avoid | Needless)
+    }
+
+    /// Whether it can be part of a noun phrase.
+    pub fn is_nominal(self) -> bool {
+        use Role::*;
+        matches!(self, Kind(_) | Text | Code | Common | Program | Unknown | Literal | Command)
+            || matches!(self, Quote | Action(Verb { form: Form::Noun, .. }))
+    }
+
+    /// Whether a clause means much the same without it.
+    pub fn is_aside(self) -> bool {
+        use Role::*;
+        matches!(
+            self,
+            Filler | Please | Okay | Yes | GoAhead | Yet | Once | Standing | Just | Later
+        )
+    }
+
+    /// The verb, if it is one.
+    pub fn verb(self) -> Option<Verb> {
+        match self {
+            Self::Action(verb) => Some(verb),
+            _ => None,
+        }
+    }
+
+    /// Whether it is a verb in this form.
+    pub fn has_form(self, form: Form) -> bool {
+        self.verb().is_some_and(|verb| verb.form == form)
+    }
+}

@@ -1,0 +1,250 @@
+//! Gives each word its role: the longest known phrase wins, and neighbours settle what is ambiguous.
+
+use std::collections::VecDeque;
+
+use super::lexicon::{self, Language};
+use super::role::{Form, Role, Verb};
+use super::spelling::fold;
+use super::words::Word;
+use crate::conversation::vocabulary::Act;
+
+/// The most words between the two halves of a phrase such as "leave .. alone".
+const GAP: usize = 12;
+
+/// The words of a sentence, joined into phrases and with their roles.
+pub fn tag(words: Vec<Word>, language: Language) -> Vec<Word> {
+    let mut rest: VecDeque<_> = words.into_iter().flat_map(|word| unpack(word, language)).collect();
+    let mut tagged: Vec<(Word, Vec<Role>)> = Vec::new();
+    while !rest.is_empty() {
+        tagged.extend(take_phrase(&mut rest, language));
+    }
+    let mut settled: Vec<Word> = Vec::new();
+    // A command in backticks takes no more arguments.
+    let mut closed = false;
+    let mut tagged = tagged.into_iter().peekable();
+    while let Some((mut word, roles)) = tagged.next() {
+        let next = tagged.peek().map(|(_, roles)| roles.as_slice()).unwrap_or_default();
+        word.role = settle(&roles, settled.last().map(|word| word.role), next, language);
+        let was_closed = std::mem::replace(&mut closed, word.role == Role::Command);
+        match settled.last_mut() {
+            Some(last) if !was_closed && extends_command(last, &word, &roles) => {
+                last.text = format!("{} {}", last.text, word.text);
+                last.role = Role::Command;
+            }
+            _ => settled.push(word),
+        }
+    }
+    settled
+}
+
+/// Opens a literal or command that is only known words: `git push`, "commit/push", "db:migrate".
+fn unpack(word: Word, language: Language) -> Vec<Word> {
+    if !matches!(word.role, Role::Literal | Role::Command) {
+        return vec![word];
+    }
+    let plain = |text: &str, role| Word { text: fold(text), role, joined: false };
+    let is_action = |text: &str| {
+        let roles = language.roles(&fold(text));
+        roles.iter().filter_map(|role| role.verb()).any(|verb| verb.act.is_milestone())
+    };
+    let marked = word.text.contains([':', '/']) && lexicon::is_known(&fold(&word.text));
+    let is_program = language.roles(&word.text).contains(&Role::Program);
+    if marked || is_program || (word.role == Role::Command && is_action(&word.text)) {
+        vec![plain(&word.text, Role::Unknown)]
+    } else if word.text.contains('/') && word.text.split('/').all(is_action) {
+        let parts = word.text.split('/');
+        parts.flat_map(|part| [plain("or", Role::Or), plain(part, Role::Unknown)]).skip(1).collect()
+    } else {
+        vec![word]
+    }
+}
+
+/// The longest phrase that is `prefix` and then the words from `start`: its end and its roles.
+fn longest(
+    prefix: &str,
+    words: &VecDeque<Word>,
+    start: usize,
+    language: Language,
+) -> Option<(usize, Vec<Role>)> {
+    let mut phrase = prefix.to_owned();
+    let mut best = None;
+    for (at, word) in words.iter().enumerate().skip(start) {
+        if word.role != Role::Unknown {
+            break;
+        }
+        phrase.push_str(&word.text);
+        let roles = language.roles(&phrase);
+        if !roles.is_empty() {
+            best = Some((at + 1, roles));
+        }
+        phrase.push(' ');
+        if !lexicon::continues(&phrase) {
+            break;
+        }
+    }
+    best
+}
+
+fn take_phrase(rest: &mut VecDeque<Word>, language: Language) -> Option<(Word, Vec<Role>)> {
+    let first = rest.front()?.clone();
+    if first.role != Role::Unknown {
+        let roles = vec![first.role];
+        return rest.pop_front().map(|word| (word, roles));
+    }
+    let whole = longest("", rest, 0, language);
+    let hyphenated = 1 + rest.iter().skip(1).take_while(|word| word.joined).count();
+    let covered = whole.as_ref().map_or(0, |(end, _)| *end);
+    if hyphenated > covered.max(1) && !first.joined && !is_compound(rest, hyphenated, language) {
+        return Some((drain(rest, hyphenated, "-"), vec![Role::Literal]));
+    }
+    if let Some((length, roles)) = take_split_phrase(rest, covered, language) {
+        return Some((drain(rest, length, " "), roles));
+    }
+    let (length, roles) = whole.unwrap_or_else(|| (1, guess(&first.text, language)));
+    Some((drain(rest, length, " "), roles))
+}
+
+/// Whether hyphenated words are ordinary words, as "Remote-Branch" is and "acme-prod" is not.
+fn is_compound(words: &VecDeque<Word>, length: usize, language: Language) -> bool {
+    let roles = |at: usize| words.get(at).map(|w| language.roles(&w.text)).unwrap_or_default();
+    let noun_last = roles(length - 1).iter().any(|role| match role {
+        Role::Kind(thing) => !thing.is_quality(),
+        role => role.verb().is_some_and(|verb| verb.act.is_milestone()),
+    });
+    let all_known = (0..length).all(|at| !roles(at).is_empty());
+    let negated = roles(0).contains(&Role::No);
+    noun_last && (negated || all_known && language.puts_verb_last())
+}
+
+/// Finds a phrase with a gap, removes its second half, and returns the length of its first.
+fn take_split_phrase(
+    rest: &mut VecDeque<Word>,
+    covered: usize,
+    language: Language,
+) -> Option<(usize, Vec<Role>)> {
+    let joins = |word: &Word| {
+        let joining = |role: &Role| {
+            matches!(
+                role,
+                Role::And
+                    | Role::Or
+                    | Role::But
+                    | Role::Until
+                    | Role::Please
+                    | Role::Without
+                    | Role::Before
+            )
+        };
+        word.role != Role::Unknown && !word.role.is_nominal()
+            || language.roles(&word.text).iter().any(joining)
+    };
+    let stops = |word: &Word| {
+        matches!(word.role, Role::Pause | Role::Colon)
+            || language.roles(&word.text).iter().any(|role| match role {
+                Role::Action(verb) => verb.form == Form::Order && verb.act == Act::Fix,
+                role => matches!(role, Role::But | Role::If | Role::Because | Role::Question),
+            })
+    };
+    (1..=3).rev().find_map(|length| {
+        let head: Vec<_> = rest.iter().take(length).map(|word| word.text.as_str()).collect();
+        let prefix = format!("{} .. ", head.join(" "));
+        if !lexicon::continues(&prefix) {
+            return None;
+        }
+        let mut starts = (length..rest.len()).take(GAP);
+        let (start, end, roles) = loop {
+            let start = starts.next()?;
+            match longest(&prefix, rest, start, language) {
+                Some((end, roles)) if end > covered => {
+                    let is_verb = roles.iter().any(|role| role.verb().is_some());
+                    let placed = match language.puts_verb_last() {
+                        true => !is_verb || rest.get(end).is_none_or(joins),
+                        false => !is_verb || start <= length + 3 && !rest.range(..start).any(joins),
+                    };
+                    if placed {
+                        break (start, end, roles);
+                    }
+                }
+                _ if rest.get(start).is_some_and(stops) => return None,
+                _ => {}
+            }
+        };
+        rest.drain(start..end);
+        Some((length, roles))
+    })
+}
+
+fn drain(rest: &mut VecDeque<Word>, length: usize, separator: &str) -> Word {
+    let texts: Vec<_> = rest.drain(..length.min(rest.len())).map(|word| word.text).collect();
+    Word { text: texts.join(separator), role: Role::Unknown, joined: false }
+}
+
+fn guess(word: &str, language: Language) -> Vec<Role> {
+    let borrowed_from_elsewhere = lexicon::is_known(word);
+    let corrected = if borrowed_from_elsewhere { None } else { language.corrected(word) };
+    vec![corrected.unwrap_or(Role::Unknown)]
+}
+
+/// Chooses among a word's roles by its neighbours.
+fn settle(roles: &[Role], before: Option<Role>, next: &[Role], language: Language) -> Role {
+    let first = roles.first().copied().unwrap_or(Role::Unknown);
+    let order = roles.iter().filter_map(|role| role.verb()).find(|verb| verb.form == Form::Order);
+    let next_is = |test: fn(Role) -> bool| next.iter().copied().any(test);
+    let after_article =
+        matches!(before, Some(Role::Determiner | Role::No | Role::New | Role::In | Role::Else));
+    let in_noun_phrase = after_article
+        || before
+            .is_some_and(|role| role.is_nominal() || role.verb().is_some() || role == Role::All);
+    let noun_follows = next_is(|role| {
+        role.is_nominal() || matches!(role, Role::New | Role::Else) || role.verb().is_some()
+    });
+    match (first, order) {
+        (Role::To, _)
+            if next_is(|role| {
+                role.has_form(Form::Order) || role.negates() || role == Role::Passive
+            }) =>
+        {
+            Role::To
+        }
+        (Role::To, _) => Role::In,
+        (Role::Determiner, _) if !noun_follows => Role::Pronoun,
+        (Role::That, _)
+            if !language.puts_verb_last()
+                && !before.is_some_and(|role| role.is_nominal() || role == Role::Ensure) =>
+        {
+            if noun_follows {
+                Role::Determiner
+            } else {
+                Role::Pronoun
+            }
+        }
+        (Role::Text | Role::Code | Role::Common | Role::Kind(_), Some(verb))
+            if !in_noun_phrase && !next_is(|role| matches!(role, Role::Be | Role::Fact)) =>
+        {
+            Role::Action(verb)
+        }
+        (Role::Action(verb), _) if verb.form == Form::Order && after_article => {
+            Role::Action(Verb { form: Form::Noun, ..verb })
+        }
+        // "Stop pushing" forbids; "stop the server" orders.
+        (Role::Action(Verb { act: Act::Stop, form: Form::Order, loose: true }), _)
+            if next.first().is_some_and(|role| role.has_form(Form::Noun)) =>
+        {
+            Role::Avoid
+        }
+        _ => first,
+    }
+}
+
+/// Whether `word` is an argument of the program or command before it.
+fn extends_command(last: &Word, word: &Word, roles: &[Role]) -> bool {
+    let is_flag = word.role == Role::Literal && word.text.starts_with('-');
+    let is_subcommand = roles.iter().any(|role| role.has_form(Form::Order)) && word.text.is_ascii();
+    let is_argument = matches!(word.role, Role::Literal | Role::Unknown);
+    match last.role {
+        Role::Program => is_argument || is_subcommand && !word.text.ends_with("en"),
+        Role::Command => is_argument || last.text.ends_with(" run"),
+        Role::Action(_) => is_flag && (last.text.starts_with("git ") || last.text == "rm"),
+        _ => false,
+    }
+}

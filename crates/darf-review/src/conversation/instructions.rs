@@ -1,0 +1,116 @@
+//! Boundaries in a project's instruction files. They hold for the file's subtree and grant nothing.
+//!
+//! These files are long and full of "never", so only plain, unconditional prohibitions count.
+
+use std::path::{Path, PathBuf};
+
+use darf_effects::{Facts, Kind, Location, Scene};
+
+use super::boundary::{Boundary, Breach};
+use super::deed::{self, Deed};
+use super::fit::Fit;
+use super::grammar::{self, Prohibition, Statement, Term};
+use super::scope::{Scope, Target};
+use super::vocabulary::{Act, Thing};
+use super::{Attempt, Conversation};
+
+const FILES: [&str; 4] = ["CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "AGENTS.md"];
+
+/// The most folders whose files are read for one call.
+const FOLDERS: usize = 32;
+
+/// The boundaries that the instruction files in `folder` set, each with its file.
+pub fn instructed(folder: &Path, _scene: &Scene, facts: &dyn Facts) -> Vec<(PathBuf, Boundary)> {
+    boundaries_in(folder, facts, |_| true)
+}
+
+/// The boundary in the project's instruction files that a call runs into. `dismissed` holds the
+/// words of those that the person has dismissed for the project.
+pub fn instructed_breach(attempt: Attempt<'_>, dismissed: &[String]) -> Option<Breach> {
+    Conversation::default().instructed_breach(attempt, dismissed)
+}
+
+impl Conversation {
+    /// As [`instructed_breach`], except that what the person has just asked for outranks a file.
+    pub fn instructed_breach(&self, attempt: Attempt<'_>, dismissed: &[String]) -> Option<Breach> {
+        let only_looks =
+            |kind: &Kind| matches!(kind, Kind::Read { .. } | Kind::Print(_) | Kind::Consult);
+        if attempt.analysis.effects.iter().all(|effect| only_looks(&effect.kind)) {
+            return None;
+        }
+        let deeds = deed::deeds(attempt);
+        let breaches = folders(&deeds, attempt.scene).into_iter().flat_map(|folder| {
+            let is_inside = |deed: &&Deed| place(deed, attempt.scene).starts_with(&folder) || folder == attempt.scene.project;
+            let inside: Vec<_> = deeds.iter().filter(is_inside).cloned().collect();
+            let found = boundaries_in(&folder, attempt.facts, grammar::may_forbid);
+            found.into_iter().filter_map(move |(file, mut boundary)| {
+                if dismissed.contains(&boundary.words) {
+                    return None;
+                }
+                self.excuse(&mut boundary);
+                let meeting = boundary.meeting(&inside, attempt).filter(|meeting| inside.iter().any(|deed| deed.command == meeting.command) && !meeting.is_hidden)?;
+                let (what, file, words) = (meeting.what, file.display(), &boundary.words);
+                let reason = format!("{what}, and {file} says \"{words}\". The person can ask for it, or dismiss that with `darf boundaries lift`.");
+                Some(Breach { certain: meeting.fit == Fit::Yes, command: meeting.command, reason })
+            })
+        });
+        breaches.max_by_key(|breach| breach.certain)
+    }
+}
+
+fn place<'a>(deed: &'a Deed, scene: &'a Scene) -> &'a Path {
+    deed.path.as_ref().and_then(Location::within).unwrap_or(&scene.cwd)
+}
+
+/// The project's root, and the folders from there down to where each deed happens.
+fn folders(deeds: &[Deed], scene: &Scene) -> Vec<PathBuf> {
+    let mut folders = vec![scene.project.clone()];
+    for deed in deeds.iter().filter(|deed| deed.act != Act::Read) {
+        let is_file = deed.path.is_some() && deed.depth == deed::Depth::Itself;
+        for folder in place(deed, scene).ancestors().skip(usize::from(is_file)) {
+            if folders.len() < FOLDERS
+                && folder.starts_with(&scene.project)
+                && !folders.iter().any(|known| known == folder)
+            {
+                folders.push(folder.to_owned());
+            }
+        }
+    }
+    folders
+}
+
+fn boundaries_in(
+    folder: &Path,
+    facts: &dyn Facts,
+    is_worth_reading: fn(&str) -> bool,
+) -> Vec<(PathBuf, Boundary)> {
+    let mut found = Vec::new();
+    for file in FILES.map(|name| folder.join(name)) {
+        let Ok(Some(text)) = facts.text(&file) else { continue };
+        for statement in grammar::read_document(&text, is_worth_reading) {
+            let Statement::Forbid(mut prohibition) = statement else { continue };
+            prohibition.scopes.retain(is_plain);
+            if is_boundary(&prohibition) {
+                found.push((file.clone(), Boundary::new(found.len() as u32 + 1, prohibition)));
+            }
+        }
+    }
+    found
+}
+
+fn is_boundary(prohibition: &Prohibition) -> bool {
+    prohibition.sure && prohibition.term != Term::Conduct && !prohibition.scopes.is_empty()
+}
+
+/// Whether a scope is one that a project would set for all work in it. A ban on every edit, or on
+/// a whole kind of file, is nearly always advice that was read too widely.
+fn is_plain(scope: &Scope) -> bool {
+    let is_named = |target: &Target| match target {
+        Target::Kind(thing) => {
+            matches!(thing, Thing::Lockfile | Thing::Generated | Thing::Production | Thing::Ci)
+        }
+        target => target.is_file() || target.is_means(),
+    };
+    scope.act != Act::Read
+        && (scope.act.is_milestone() || scope.except.is_empty() && scope.targets().any(is_named))
+}
