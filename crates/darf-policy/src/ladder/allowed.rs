@@ -208,8 +208,11 @@ impl<'a> Judge<'_, 'a> {
     fn effect_objection(&self, command: &Command, effect: &Effect) -> Option<String> {
         let why = match &effect.kind {
             Kind::Read { .. } | Kind::Write { .. } | Kind::Delete { .. } => {
-                let is_edit =
-                    effect.redirect || command.program().is_none_or(|name| listed(EDITORS, name));
+                let is_edit = match &effect.kind {
+                    // Which file a redirect to a glob writes depends on what matches when it runs.
+                    Kind::Write { path, .. } if effect.redirect => path.glob.is_none(),
+                    _ => command.program().is_none_or(|name| listed(EDITORS, name)),
+                };
                 return touch::of(effect)
                     .iter()
                     .find_map(|touch| self.touch_objection(touch, is_edit));

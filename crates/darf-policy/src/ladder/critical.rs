@@ -119,5 +119,6 @@ fn emptied_folder(location: &Location) -> Option<&Path> {
             name.trim_start_matches('.').trim_start_matches("[!.]").trim_start_matches("[^.]");
         stars.contains('*') && stars.chars().all(|c| "*?".contains(c))
     };
-    Path::new(location.glob.as_deref()?).ancestors().take_while(takes_all).last()?.parent()
+    let glob = location.glob.as_deref().filter(|glob| !glob.contains([ANY, NAME]))?;
+    Path::new(glob).ancestors().take_while(takes_all).last()?.parent()
 }

@@ -3,7 +3,7 @@
 
 use darf_effects::{ANY, Text};
 
-use super::wildcard;
+use super::{Fit, wildcard};
 use crate::listed;
 
 /// Lines of `programs [/ subcommands]: group, group`. The words of a group mean the same, and the
@@ -39,6 +39,9 @@ const UNCLUSTERED: &str = "find go java javac gcc g++ cc clang terraform tofu pa
 /// The longest cluster of letters that a rule is taken to mean. `-delete` is a word.
 const CLUSTER_LETTERS: usize = 4;
 
+/// The most letters of a command's cluster that are looked at; the rest is an attached value.
+const LETTERS: usize = 256;
+
 /// A word that is not an option.
 #[derive(Debug)]
 pub(super) struct Operand<'w> {
@@ -52,7 +55,7 @@ pub(super) struct Operand<'w> {
 /// The arguments of a command or of a rule's pattern.
 #[derive(Debug, Default)]
 pub(super) struct Arguments<'w> {
-    /// Each option in its usual spelling and without its value, clusters taken apart.
+    /// Each option in its usual spelling, clusters taken apart, and again with what may be its value.
     pub options: Vec<String>,
     pub operands: Vec<Operand<'w>>,
     /// An unresolved word may be, or hold, any option.
@@ -60,75 +63,91 @@ pub(super) struct Arguments<'w> {
     /// An option comes after the first operand, or there is no operand.
     pub has_late_option: bool,
     groups: Vec<&'static str>,
+    is_pattern: bool,
+    /// The program takes `-ab` for `-a -b`.
+    clusters: bool,
 }
 
 impl<'w> Arguments<'w> {
     pub fn of_command(program: &str, words: &'w [Text]) -> Self {
-        let plain = words.iter().map(|word| (word.value.as_str(), word.splits));
-        Self::sort(program, plain, usize::MAX)
+        Self::sort(program, words.iter().map(|word| (word.value.as_str(), word.splits)), false)
     }
 
     pub fn of_pattern(program: &str, words: &'w [String]) -> Self {
-        Self::sort(program, words.iter().map(|word| (word.as_str(), false)), CLUSTER_LETTERS)
+        Self::sort(program, words.iter().map(|word| (word.as_str(), false)), true)
     }
 
-    /// Whether one of the options is `wanted`, which may hold wildcards.
-    pub fn has(&self, wanted: &str) -> bool {
-        self.options
-            .iter()
-            .any(|option| wildcard::matches(wanted, option) || shortens(option, wanted))
+    /// How surely one of the options is `wanted`, which may hold wildcards.
+    pub fn has(&self, wanted: &str) -> Fit {
+        let fit =
+            |option: &String| wildcard::fit(wanted, option).max(shortens(option, wanted).into());
+        Fit::best(self.options.iter().map(fit)).max(Fit::possible(self.hides_options))
     }
 
     fn sort(
         program: &str,
         words: impl Iterator<Item = (&'w str, bool)> + Clone,
-        cluster_letters: usize,
+        is_pattern: bool,
     ) -> Self {
         let subcommand = words.clone().map(|(word, _)| word).find(|word| !word.starts_with('-'));
         let groups = synonyms(program, subcommand.unwrap_or_default());
-        let cluster_letters = if listed(UNCLUSTERED, program) { 0 } else { cluster_letters };
         let is_push = program == "git" && subcommand == Some("push");
-        let mut sorted = Self { groups, ..Self::default() };
+        let clusters = !listed(UNCLUSTERED, program);
+        let mut sorted = Self { groups, is_pattern, clusters, ..Self::default() };
         let (mut previous, mut ended) = ("", false);
         for (word, splits) in words {
             let after_option = !ended && is_option(previous) && !previous.contains('=');
             let is_message = after_option && !splits && listed("-m -am --message", previous);
-            if !ended && !is_message && is_option(word) {
-                sorted.has_late_option |= !sorted.operands.is_empty();
-                sorted.option(word, cluster_letters);
-            } else {
-                let may_be_option = word.starts_with(ANY) || (splits && word.contains(ANY));
-                sorted.hides_options |= may_be_option && !ended && !is_message;
-                ended |= word == "--";
-                let text = if is_push { sorted.refspec(word) } else { sorted.usual_operand(word) };
-                sorted.operands.push(Operand {
-                    text,
-                    after_option: after_option || word == "--",
-                    splits,
-                });
-            }
+            let is_plain = ended || is_message;
             previous = word;
+            if !is_plain && is_option(word) {
+                sorted.option(word);
+                continue;
+            }
+            if after_option && !is_pattern {
+                sorted.attach(word);
+            }
+            sorted.hides_options |=
+                !is_plain && (word.starts_with(ANY) || (splits && word.contains(ANY)));
+            ended |= word == "--";
+            let text = if is_push { sorted.refspec(word) } else { sorted.usual_operand(word) };
+            sorted.operands.push(Operand {
+                text,
+                after_option: after_option || word == "--",
+                splits,
+            });
         }
         sorted.has_late_option |= sorted.operands.is_empty() && !sorted.options.is_empty();
         sorted
     }
 
-    fn option(&mut self, word: &'w str, cluster_letters: usize) {
+    fn option(&mut self, word: &'w str) {
         let (name, value) =
             word.split_once('=').map_or((word, None), |(name, value)| (name, Some(value)));
+        self.has_late_option |= !self.operands.is_empty();
         self.hides_options |= name.contains(ANY);
         let letters = name.trim_start_matches('-').trim_end_matches('*');
-        let is_cluster =
-            !name.starts_with("--") && letters.len() <= cluster_letters && !letters.contains('*');
-        if is_cluster {
-            let mut letters = letters.chars().take_while(char::is_ascii_alphanumeric).peekable();
-            letters.by_ref().take(64).for_each(|letter| self.spell(&format!("-{letter}")));
-        }
+        let is_word = self.is_pattern && (letters.len() > CLUSTER_LETTERS || letters.contains('*'));
+        let is_cluster = self.clusters && !name.starts_with("--") && !is_word;
         // A command keeps the whole word too, for a rule that takes it as one.
-        if !is_cluster || cluster_letters == usize::MAX {
+        if !is_cluster || !self.is_pattern {
             self.spell(name);
         }
-        self.operands.extend(value.map(|text| Operand { text, after_option: true, splits: false }));
+        if is_cluster {
+            let letters = letters.chars().take_while(char::is_ascii_alphanumeric).take(LETTERS);
+            letters.for_each(|letter| self.spell(&format!("-{letter}")));
+        }
+        let Some(text) = value else { return };
+        self.attach(text);
+        if !self.is_pattern {
+            self.operands.push(Operand { text, after_option: true, splits: false });
+        }
+    }
+
+    /// Lists the last option again as `name=value`.
+    fn attach(&mut self, value: &str) {
+        let valued = self.options.last().map(|name| format!("{name}={value}"));
+        self.options.extend(valued);
     }
 
     fn spell(&mut self, option: &str) {

@@ -125,8 +125,8 @@ impl<'a> Spelling<'a> {
         if !is_open && wanted.options.is_empty() && found.has_late_option {
             return Fit::No;
         }
-        let missing = if found.hides_options { Fit::Maybe } else { Fit::No };
-        let options = wanted.options.iter().map(|option| Fit::from(found.has(option)).max(missing));
+
+        let options = wanted.options.iter().map(|option| found.has(option));
         let mut operands: Vec<_> = wanted.operands.iter().map(|operand| operand.text).collect();
         operands.extend(is_open.then_some("*"));
         let any_order = listed(PER_OPERAND, program) && !wanted.operands.is_empty();

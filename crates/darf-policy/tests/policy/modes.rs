@@ -62,6 +62,7 @@ fn accept_edits_adds_edits_in_the_working_directories() {
                 "cp ~/notes.txt .",
                 "ls | xargs rm",
                 "chmod +x README.md",
+                "ls > *.txt",
             ],
         );
 }
