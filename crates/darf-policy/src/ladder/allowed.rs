@@ -7,17 +7,21 @@
 use std::cell::Cell;
 
 use darf_effects::{
-    Command, CommandId, Effect, Kind, Noun, Origin, Request, Site, Verb, Via, secrets,
+    Command, CommandId, Effect, Kind, Location, Noun, Origin, Reading, Request, Site, Verb, Via,
+    normalise, secrets,
 };
 
 use super::allowing_rules::AllowRules;
-use super::touch::{self, Touch};
+use super::touch::{self, Act, Touch};
 use super::{Allowance, Ladder, variables};
 use crate::rule::wildcard;
 use crate::{Access, Decision, Mode, Rule, Step, Verdict, listed};
 
 /// The commands that count as edits.
 const EDITORS: &str = "mkdir touch rm rmdir mv cp sed";
+
+/// What these run may depend on the text that they read.
+const TEXT_LANGUAGES: &str = "awk gawk mawk nawk sed gsed";
 
 /// A wildcard rule for one of these does not reach outside the working directories.
 const FILE_UTILITIES: &str = "cd ls find mkdir touch rm rmdir mv cp tee cat head tail sort uniq wc \
@@ -120,7 +124,7 @@ impl<'a> Judge<'_, 'a> {
             if standing != Standing::Covered {
                 let (redirects, own): (Vec<_>, Vec<_>) =
                     node.effects.iter().copied().partition(|effect| effect.redirect);
-                why = self.objection(command, &own);
+                why = self.objection(id, command, &node, &own);
                 // What the mode lets pass still needs its rule for what it runs, and for review.
                 if standing == Standing::Open
                     && (why.is_some() || node.has_children || self.ladder.mode == Mode::Auto)
@@ -186,7 +190,7 @@ impl<'a> Judge<'_, 'a> {
             node.has_children || own.iter().any(|effect| matches!(effect.kind, Kind::Unknown(_)));
         match program {
             "find" if runs_more || touches().any(|touch| touch.changes()) => false,
-            "awk" if runs_more => false,
+            "awk" | "gawk" if runs_more => false,
             "git" if command.words.iter().any(|word| word.value == "--no-index") => stays_inside(),
             _ if listed(FILE_UTILITIES, program) => stays_inside(),
             _ => !listed(NEVER_BY_PREFIX, program),
@@ -194,15 +198,27 @@ impl<'a> Judge<'_, 'a> {
     }
 
     /// Why the mode does not let `command` run with these effects.
-    fn objection(&self, command: &Command, effects: &[&Effect]) -> Option<String> {
+    fn objection(
+        &self,
+        id: CommandId,
+        command: &Command,
+        node: &Node<'_>,
+        effects: &[&Effect],
+    ) -> Option<String> {
         if command.site != Site::Local {
             return Some("runs somewhere else".to_owned());
         }
+        if node.has_children && command.program().is_some_and(|name| listed(TEXT_LANGUAGES, name)) {
+            return Some("runs commands".to_owned());
+        }
         let effect = effects.iter().find_map(|effect| self.effect_objection(command, effect));
-        effect.or_else(|| {
-            let name = variables::first_harmful(command)?;
-            Some(format!("runs with {name} set, which can change what it does"))
-        })
+        let only_prints = matches!(command.program(), Some("echo" | "printf"));
+        effect.or_else(|| only_prints.then(|| self.glob_objection(id, command)).flatten()).or_else(
+            || {
+                let name = variables::first_harmful(command)?;
+                Some(format!("runs with {name} set, which can change what it does"))
+            },
+        )
     }
 
     fn effect_objection(&self, command: &Command, effect: &Effect) -> Option<String> {
@@ -211,7 +227,7 @@ impl<'a> Judge<'_, 'a> {
                 let is_edit = match &effect.kind {
                     // Which file a redirect to a glob writes depends on what matches when it runs.
                     Kind::Write { path, .. } if effect.redirect => path.glob.is_none(),
-                    _ => command.program().is_none_or(|name| listed(EDITORS, name)),
+                    _ => self.is_editor(command),
                 };
                 return touch::of(effect)
                     .iter()
@@ -242,6 +258,26 @@ impl<'a> Judge<'_, 'a> {
             Kind::Unknown(unknown) => return Some(format!("may do anything: {}", unknown.cause())),
         };
         Some(why.to_owned())
+    }
+
+    /// Whether the command is a tool, or one of the [`EDITORS`] on files that the call names.
+    fn is_editor(&self, command: &Command) -> bool {
+        let parent = command.parent.and_then(|parent| self.ladder.case.analysis.command(parent));
+        command.program().is_none_or(|name| listed(EDITORS, name))
+            && matches!(command.via, Via::Typed | Via::Transparent | Via::Function)
+            && parent.and_then(Command::program) != Some("xargs")
+    }
+
+    /// The shell lists a folder to expand a glob, even for a command that reads nothing.
+    fn glob_objection(&self, id: CommandId, command: &Command) -> Option<String> {
+        let cwd = command.cwd.as_ref()?;
+        command.words.iter().filter_map(|word| word.glob.as_deref()).find_map(|glob| {
+            let path = &Location::from(normalise(&cwd.join(glob)).as_path());
+            self.touch_objection(
+                &Touch { command: id, path, act: Act::Read(&Reading::Names) },
+                false,
+            )
+        })
     }
 
     fn touch_objection(&self, touch: &Touch<'_>, is_edit: bool) -> Option<String> {

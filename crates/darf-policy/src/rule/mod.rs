@@ -61,7 +61,7 @@ pub enum Form<'r> {
     Domain(&'r str),
     /// Calls of this tool whose subject, such as a subagent's name, or parameter matches.
     Subject(&'r str, &'r str),
-    /// Nothing: empty brackets, or an allow rule that the reference would ignore.
+    /// Nothing: an allow rule that the reference would ignore.
     Void,
 }
 
@@ -119,10 +119,8 @@ impl Rule {
 
     fn intended_form(&self) -> Form<'_> {
         let (tool, specifier) = self.parts();
-        let specifier = match specifier {
-            None | Some("*") => return Form::Tool(tool),
-            Some("") => return Form::Void,
-            Some(specifier) => specifier,
+        let Some(specifier) = specifier.filter(|text| !matches!(*text, "" | "*")) else {
+            return Form::Tool(tool);
         };
         let parameter = self.parameter();
         let value_of = |names| parameter.filter(|(name, _)| listed(names, name)).map(|pair| pair.1);

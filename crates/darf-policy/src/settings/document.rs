@@ -10,6 +10,9 @@ use jsonc_parser::{Scanner, parse_to_ast};
 use super::{Problem, SettingsFile};
 use crate::{AutoMode, Mode, Rule, Verdict};
 
+/// The most slips that are reported for one file.
+const PROBLEM_LIMIT: usize = 100;
+
 /// What one file says.
 #[derive(Debug)]
 pub(crate) struct Settings {
@@ -111,6 +114,11 @@ impl<'t> Reader<'t> {
             }
             "useAutoModeDuringPlan" => self.settings.auto_during_plan = self.switch(&entry),
             "disableAutoMode" => self.disable(&entry, Mode::Auto),
+            "deny" | "ask" => {
+                let message = format!("`{}` belongs under `permissions`", entry.name.as_str());
+                self.report(entry.start(), message, false);
+                self.permission(&entry);
+            }
             "sandbox" => self.settings.sandbox = Some(entry.value.into()),
             _ => {}
         }
@@ -216,9 +224,7 @@ impl<'t> Reader<'t> {
     }
 
     fn wrong(&mut self, entry: &ObjectProp<'_>, value: &Value<'_>, shape: &str) {
-        if self.settings.problems.len() < PROBLEM_LIMIT {
-            self.report(value.start(), format!("`{}` must be {shape}", entry.name.as_str()), false);
-        }
+        self.report(value.start(), format!("`{}` must be {shape}", entry.name.as_str()), false);
     }
 
     /// Reports that the file does not parse, and keeps the deny rules that can still be made out.
@@ -246,6 +252,9 @@ impl<'t> Reader<'t> {
     }
 
     fn report(&mut self, offset: usize, message: String, fatal: bool) {
+        if self.settings.problems.len() >= PROBLEM_LIMIT {
+            return;
+        }
         let before = self.text.get(..offset).unwrap_or_default();
         let column = before.chars().rev().take_while(|&c| c != '\n').count() + 1;
         let (file, line) = (self.settings.file.path.clone(), self.line(offset));
@@ -259,6 +268,3 @@ impl<'t> Reader<'t> {
         self.cursor.1
     }
 }
-
-/// The most wrong values that are reported for one file.
-const PROBLEM_LIMIT: usize = 100;

@@ -180,7 +180,7 @@ fn a_sloppy_deny_rule_is_read_as_meant() {
     ] {
         Bench::denying(&[rule]).expect("deny", &["npm test"]).expect("allow", &["npm ci"]);
     }
-    Bench::denying(&["Bash()"]).expect("allow", &["npm test"]);
+    Bench::denying(&["Bash()"]).expect("deny", &["npm test"]);
 }
 
 #[test]

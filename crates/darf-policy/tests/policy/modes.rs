@@ -42,6 +42,8 @@ fn read_only_is_worked_out_from_effects() {
                 "GIT_EXTERNAL_DIFF=x git diff",
                 "acmectl status",
                 "ssh build ls",
+                "echo ~/*",
+                r#"awk 'BEGIN { system("ls") }'"#,
                 "Write n",
             ],
         );
@@ -61,6 +63,7 @@ fn accept_edits_adds_edits_in_the_working_directories() {
                 "mv README.md ..",
                 "cp ~/notes.txt .",
                 "ls | xargs rm",
+                "echo x | xargs touch",
                 "chmod +x README.md",
                 "ls > *.txt",
             ],

@@ -48,6 +48,15 @@ fn a_wrong_value_costs_only_its_own_key() {
 }
 
 #[test]
+fn a_misplaced_list_restricts_but_does_not_allow() {
+    let policy = with_project(r#"{"allow":["A"],"deny":["B"]}"#).policy();
+    assert_eq!(
+        (rules(&policy), problems(&policy)),
+        (vec!["deny B 1".into()], vec![(1, 16, false)])
+    );
+}
+
+#[test]
 fn a_duplicate_key_drops_allow_rules_but_no_deny_rule() {
     let text =
         r#"{"permissions":{"deny":["A"],"allow":["B"],"deny":[]},"permissions":{"allow":["C"]}}"#;
