@@ -53,7 +53,10 @@ impl<'l, 'a> AllowRules<'l, 'a> {
             return None;
         }
         let covers = |rule: &Rule, form| match form {
-            Form::Tool("Edit") => listed("Edit Write MultiEdit NotebookEdit", &call.tool),
+            // `Edit(*)` looks like a path pattern but is none, so it stays with its own tool.
+            Form::Tool("Edit") if rule.text == "Edit" => {
+                listed("Edit Write MultiEdit NotebookEdit", &call.tool)
+            }
             Form::Tool("Read") => listed("Read Grep Glob LS NotebookRead", &call.tool),
             _ => rule.names(form, call),
         };
@@ -71,6 +74,10 @@ impl<'l, 'a> AllowRules<'l, 'a> {
             let Form::Command(pattern) = form else { return false };
             if whole_call == Some(pattern) && !pattern.contains('*') {
                 return true;
+            }
+            // Without a wildcard the reference compares text, so `\*` is no escape.
+            if pattern.contains("\\*") && wildcard::before_wildcard(pattern).is_none() {
+                return !needs_spelling && command.written.as_deref() == Some(pattern);
             }
             let spaced = single_spaced(pattern);
             let (assignments, pattern) = split_assignments(&spaced);

@@ -37,7 +37,9 @@ impl Rule {
             PathPattern { base, parts, is_folder, negated }.extended(rest)
         };
         let anchor = &self.file.anchor;
-        if !restricts && text.split('/').any(|part| part == "..") {
+        let is_sloppy =
+            text.split('/').any(|part| part == "..") || text.chars().all(|c| "./~".contains(c));
+        if !restricts && is_sloppy {
             Vec::new()
         } else if let Some(rest) = text.strip_prefix("//") {
             vec![at(Path::new("/"), rest)]

@@ -91,6 +91,8 @@ fn a_sloppy_allow_rule_allows_nothing() {
         "B*",
         "Bash(command:go build)",
         "Write(src/**)",
+        "Edit(.)",
+        "Edit(*)",
         "Edit(../app/src/**)",
         "Edit(/home/dev/app/src/**)",
         "Edit($HOME/app/src/**)",
