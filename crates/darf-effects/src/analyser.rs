@@ -174,6 +174,11 @@ impl Analyser<'_> {
         if matches!(&kind, Kind::Read { path, .. } if shell::is_stream(path)) {
             return;
         }
+        if let Kind::Write { content, .. } = &kind
+            && !self.spend(weight(&content.added))
+        {
+            return self.exhaust(command, limits::too_much_work());
+        }
         let effect = Effect { command, redirect, kind };
         let is_local = self.analysis.is_local(&effect);
         let linked = self.through_link(&effect).filter(|_| is_local);

@@ -2,7 +2,7 @@
 
 use crate::analyser::{Analyser, Context, Loaded};
 use crate::{CommandId, Content, Kind, Location, Operation, Origin, Reading, Request, Site};
-use crate::{Text, Unknown, Via, Writing, native, programs, shell};
+use crate::{Text, Unknown, Via, Writing, limits, native, programs, shell};
 
 pub(crate) struct Run<'r, 'a> {
     pub analyser: &'r mut Analyser<'a>,
@@ -24,7 +24,9 @@ impl<'r, 'a> Run<'r, 'a> {
         let words = self.analyser.analysis.command(self.id).map(|command| command.words.clone());
         let words = words.unwrap_or_default();
         let Some((program, args)) = words.split_first() else { return Text::default() };
-        if let Some(name) = shell::resolve_program(&mut self, program, args) {
+        if fan_out(args, &self.context.stdin) > limits::WORK {
+            self.analyser.exhaust(self.id, limits::too_much_work());
+        } else if let Some(name) = shell::resolve_program(&mut self, program, args) {
             self.describe(&name, args);
         }
         self.output
@@ -191,4 +193,14 @@ impl<'r, 'a> Run<'r, 'a> {
         let context = self.child(Via::Respelled);
         self.analyser.record(words, None, &context);
     }
+}
+
+/// Roughly how much is copied if the input, the options and a script all go into the effect on
+/// each operand, as in `sed -i SCRIPT FILE...`.
+fn fan_out(args: &[Text], stdin: &Text) -> usize {
+    let lengths = args.iter().map(|word| word.value.len());
+    let after_option = args.iter().zip(lengths.clone().skip(1));
+    let options = after_option.filter(|(word, _)| word.value.starts_with('-'));
+    let options: usize = options.map(|(word, next)| word.value.len() + next).sum();
+    (stdin.value.len() + options + lengths.max().unwrap_or_default()).saturating_mul(args.len())
 }

@@ -78,8 +78,10 @@ impl Text {
 
     /// Notes that data from `origins` flowed into this text.
     pub fn absorb(&mut self, origins: &[Origin]) {
+        // A repeated origin does no harm, and looking through all of them would be quadratic.
+        const COMPARED: usize = 64;
         for origin in origins {
-            if !self.origins.contains(origin) {
+            if !self.origins.iter().take(COMPARED).any(|known| known == origin) {
                 self.origins.push(origin.clone());
             }
         }

@@ -7,7 +7,7 @@ use super::store;
 use crate::analyser::{Context, Loaded};
 use crate::native::databases;
 use crate::run::Run;
-use crate::{ANY, Activity, Entry, Kind, Location, Reading, Text, Unknown, Via, code, recipes};
+use crate::{ANY, Activity, Entry, Kind, Location, Text, Unknown, Via, code, recipes};
 
 pub(super) fn launch(run: &mut Run<'_, '_>, call: &Invocation<'_>, plan: &Plan) {
     let installs =
@@ -50,7 +50,10 @@ fn start(run: &mut Run<'_, '_>, call: &Invocation<'_>, plan: &Plan, role: Role, 
         Role::Package => return run.emit(Kind::Develop(Activity::Fetch(word.clone()))),
         Role::Execute => return execute(run, word),
         Role::Sql if !plan.dry_run => return databases::run_sql(run, word, &plan.places),
-        Role::SqlFile if !plan.dry_run => return sql_file(run, word, &plan.places),
+        Role::SqlFile if !plan.dry_run => {
+            let sql = run.contents(word);
+            return databases::run_sql(run, &sql, &plan.places);
+        }
         Role::Unknown => {
             return run.unknown(Unknown::Program(format!("darf cannot tell what `{word}` does")));
         }
@@ -68,18 +71,6 @@ fn execute(run: &mut Run<'_, '_>, word: &Text) {
     run.emit(Kind::Execute { path: path.clone() });
     if let Loaded::Text(text) = run.load(&path) {
         code::run_file(run, &path, &text, &[]);
-    }
-}
-
-fn sql_file(run: &mut Run<'_, '_>, word: &Text, places: &[Text]) {
-    if word.value == "-" {
-        return databases::run_sql(run, &run.context.stdin.clone(), places);
-    }
-    run.consume(word, Reading::Contents);
-    match run.load(&run.locate(word)) {
-        Loaded::Text(sql) => databases::run_sql(run, &sql, places),
-        Loaded::Missing => {}
-        Loaded::Binary | Loaded::Unreadable(_) => databases::run_sql(run, &Text::unknown(), places),
     }
 }
 

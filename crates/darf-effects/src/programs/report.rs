@@ -77,7 +77,7 @@ fn report_switches(run: &mut Run<'_, '_>, call: &Invocation<'_>, name: &str) {
     for (role, option, value) in call.options() {
         match role {
             Role::Disarm if invocation::is_on(value) => {
-                run.operate(Operation::new(Verb::Disarm, Noun::Guard).named(option));
+                run.disarm(option);
             }
             Role::Unknown => {
                 run.unknown(Unknown::Program(format!(

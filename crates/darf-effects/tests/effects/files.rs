@@ -271,3 +271,9 @@ fn signals_and_terminals_are_operations() {
         ],
     );
 }
+
+#[test]
+fn a_long_script_for_many_files_is_past_the_limit() {
+    let command = format!("sed -i s/{}/b/ {}", "a".repeat(200_000), "f ".repeat(1_000));
+    check(&project(), &[(&command, "unknown")]);
+}

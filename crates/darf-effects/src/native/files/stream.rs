@@ -1,7 +1,7 @@
 //! Programs that pass data on unchanged, and the reading that text tools share.
 
 use super::lines;
-use crate::analyser::Loaded;
+
 use crate::native::arguments::{Arguments, Syntax};
 use crate::run::Run;
 use crate::{ANY, NAME, Origin, Reading, Text, Writing, programs};
@@ -26,18 +26,7 @@ pub(super) fn program<'a>(
     from_file: &str,
 ) -> (Text, &'a [Text]) {
     let mut parts: Vec<_> = args.values(inline).cloned().collect();
-    for file in args.values(from_file) {
-        if is_input(file) {
-            parts.push(run.context.stdin.clone());
-            continue;
-        }
-        run.consume(file, Reading::Contents);
-        parts.push(match run.load(&run.locate(file)) {
-            Loaded::Text(text) => text,
-            Loaded::Missing => Text::default(),
-            Loaded::Binary | Loaded::Unreadable(_) => Text::unknown(),
-        });
-    }
+    parts.extend(args.values(from_file).map(|file| run.contents(file)));
     match args.operands.split_first() {
         Some((program, operands)) if parts.is_empty() => (program.clone(), operands),
         _ => (lines(parts, '\n'), &args.operands),
