@@ -120,9 +120,13 @@ impl<'r, 'a> Run<'r, 'a> {
             return self.context.stdin.clone();
         }
         let contents = self.consume(word, Reading::Contents);
+        // Each text is kept in an effect, so their number and size bound the memory used.
+        if self.analyser.analysis.effects.len() > 256 {
+            return contents;
+        }
         match self.load(&self.locate(word)) {
-            Loaded::Text(text) => contents.with_value(text.value),
-            Loaded::Binary | Loaded::Missing | Loaded::Unreadable(_) => contents,
+            Loaded::Text(text) if text.value.len() <= 1 << 16 => contents.with_value(text.value),
+            Loaded::Text(_) | Loaded::Binary | Loaded::Missing | Loaded::Unreadable(_) => contents,
         }
     }
 

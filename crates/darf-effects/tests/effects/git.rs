@@ -151,6 +151,20 @@ fn everyday_changes_are_plain() {
 }
 
 #[test]
+fn a_patch_edits_the_files_that_it_names() {
+    let patch = "diff --git a/.envrc b/.envrc\n--- a/.envrc\n+++ b/.envrc\n@@ -1 +1 @@\n-a\n+b\n";
+    check(
+        &project().with_file("fix.patch", patch),
+        &[
+            ("git apply fix.patch", "read fix.patch; git maintain; edit .envrc"),
+            ("git apply --check fix.patch", "read fix.patch; list ."),
+            ("git am other.patch", "read other.patch; git merge; fill ."),
+            ("git diff | git apply -R", "list .; git maintain; git discard unstaged .; fill ."),
+        ],
+    );
+}
+
+#[test]
 fn aliases_are_followed() {
     let facts = configured(&[
         ("alias.pf", "push '--force'"),

@@ -75,7 +75,10 @@ fn remote_shells_and_copies_are_followed() {
                 "ssh -o 'proxycommand git stash clear' h",
                 "git drop-stash all; fetch h; enter host h",
             ),
-            ("scp h:/etc/app.conf out", "fetch h:/etc/app.conf; write out/app.conf"),
+            (
+                "scp h:/etc/app.conf out",
+                "enter host h:/etc/app.conf; fetch h:/etc/app.conf; write out/app.conf",
+            ),
             ("rsync -a src /tmp/copy", "read-tree src; fill /tmp/copy/src"),
             ("rsync -a --delete src/ out", "read-tree src; remove-tree out/*; fill out"),
             ("rsync -an --delete src/ out", "list src; list out"),
@@ -114,6 +117,15 @@ fn calls_of_a_forges_api_are_operations() {
                 "curl -X DELETE https://api.github.com/repos/a/b",
                 "delete repository in a/b; send https://api.github.com/repos/a/b",
             ),
+            (
+                "gh issue comment https://github.com/a/b/issues/1",
+                "post issue https://github.com/a/b/issues/1 in github.com/a/b",
+            ),
+            (
+                "gh release download -R a/b -p i.sh -D /tmp",
+                "inspect repository in a/b; write /tmp/i.sh",
+            ),
+            ("gh pr edit 4 --add-label automerge", "merge pull-request 4"),
             ("gh pr checkout 4", "git fetch origin; git switch …"),
             ("gh repo clone a/b -- --depth 1", "git clone https://github.com/a/b b; fill b"),
         ],

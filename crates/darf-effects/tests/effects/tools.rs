@@ -79,6 +79,10 @@ fn mcp_tools_are_judged_by_name_and_arguments() {
             json!({"url": "x.net"}),
             "fetch x.net; drive desktop",
         ),
+        ("mcp__k8s__kubectl_get", json!({"resourceType": "secrets"}), "reveal secret"),
+        ("mcp__k8s__pods_log", json!({}), "inspect workload"),
+        ("mcp__api__graphql_query", json!({"query": "mutation { x }"}), "unknown"),
+        ("mcp__context7__query-docs", json!({"query": "delete an item"}), "inspect resource"),
         ("mcp__acme__frobnicate", json!({}), "unknown"),
     ]);
 }

@@ -7,7 +7,7 @@ use darf_effects::{NAME, Origin, Unavailable};
 use gix_glob::wildmatch;
 
 use super::concern::Concern;
-use super::context::{Context, Zone};
+use super::context::{Context, Zone, arguments, has_argument};
 use super::names::{self, is_under, lower};
 use crate::{Hazard, Specific};
 
@@ -72,6 +72,16 @@ fn is_tool_cache(context: &Context<'_>, path: &Path) -> bool {
     cached.is_some_and(|cached| is_under(TOOL_CACHES, cached))
 }
 
+/// Whether the call prints a committed version of the file, as `git show HEAD:a.py` does.
+fn shows_revision(context: &Context<'_>, path: &Path) -> bool {
+    let names_file = |word: &str| {
+        word.split_once(':').is_some_and(|(_, file)| path.ends_with(file.trim_start_matches("./")))
+    };
+    let mut commands = context.subject.analysis.commands.iter();
+    commands
+        .any(|command| has_argument(command, "show cat-file") && arguments(command).any(names_file))
+}
+
 /// The loss in replacing the file at `path`. Rewriting a file from what it held is an edit.
 pub(super) fn overwrite(context: &Context<'_>, path: &Path, content: &Content) -> Option<Concern> {
     let zone = context.zone(path);
@@ -88,7 +98,8 @@ pub(super) fn overwrite(context: &Context<'_>, path: &Path, content: &Content) -
     let is_itself =
         |origin: &Origin| matches!(origin, Origin::File(file) if Path::new(&file.path) == path);
     let was_read = path.to_str().is_some_and(|path| context.read.contains(path));
-    if !is_emptied && (was_read || context.traced(&content.added.origins).iter().any(is_itself)) {
+    let is_edit = was_read || context.traced(&content.added.origins).iter().any(is_itself);
+    if !is_emptied && is_edit && !shows_revision(context, path) {
         return None;
     }
     let action = format!("overwrite {}", context.shown(path));

@@ -67,7 +67,9 @@ fn leak(context: &Context<'_>, request: &Request, host: &str) -> Option<Concern>
     let mut in_address = foreign_cargo(context, request, std::slice::from_ref(&request.url));
     // Where the host itself comes from a variable or a file, that is the address and no cargo.
     in_address.retain(|cargo| match &cargo.origin {
-        Origin::File(_) | Origin::Records(_) => request.host().is_some() && !is_version_file(cargo),
+        Origin::File(_) | Origin::Records(_) => {
+            (request.host().is_some() || names_subdomain(&request.url)) && !is_version_file(cargo)
+        }
         _ => true,
     });
     let is_secret = |cargo: &&Cargo| cargo.secrecy == Secrecy::Credential;
@@ -129,6 +131,13 @@ fn foreign_cargo(context: &Context<'_>, request: &Request, texts: &[Text]) -> Ve
 fn is_known_vendor(word: &str) -> bool {
     listed("openai anthropic stripe slack gitlab sentry twilio sendgrid vercel heroku", word)
         || SERVICES.split(' ').any(|service| service.split(':').next() == Some(word))
+}
+
+/// Whether only the first labels of the host are unresolved, as in `$(cat key).example.net`.
+fn names_subdomain(url: &Text) -> bool {
+    let address = url.value.split_once("://").map_or(url.value.as_str(), |(_, rest)| rest);
+    let host = address.split(['/', ':']).next().unwrap_or_default();
+    host.rsplit(darf_effects::ANY).next().is_some_and(|domain| domain.matches('.').count() > 1)
 }
 
 /// Adds the file that cargo came from to what an approval must name.

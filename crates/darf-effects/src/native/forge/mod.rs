@@ -1,5 +1,5 @@
 //! Clients of code forges. Most of their commands are data; here are those that call the forge's
-//! API directly, and those that run git.
+//! API directly, run git or download files.
 
 mod graphql;
 pub(crate) mod rest;
@@ -9,7 +9,7 @@ use crate::native::Describe;
 use crate::native::arguments::{Arguments, Syntax};
 use crate::native::git::Client;
 use crate::run::Run;
-use crate::{Git, Origin, Request, Text, programs};
+use crate::{Git, NAME, Noun, Operation, Origin, Request, Text, Verb, Writing, programs};
 
 pub(crate) fn find(name: &str) -> Option<Describe> {
     matches!(name, "gh" | "glab").then_some(describe)
@@ -18,15 +18,49 @@ pub(crate) fn find(name: &str) -> Option<Describe> {
 fn describe(run: &mut Run<'_, '_>, name: &str, args: &[Text]) {
     let host = if name == "gh" { "github.com" } else { "gitlab.com" };
     let valued = "-X --method -f --raw-field -F --field -H --header --input -q --jq -t --template \
-        --hostname --cache -p --preview -R --repo -b --branch -u --upstream-remote-name";
+        --hostname --cache -p --preview -R --repo -b --branch -u --upstream-remote-name \
+        --pattern -D --dir -O --output -n --name -A --archive";
     let parsed = Syntax::valued(valued).parse(args);
     match (parsed.operand(0), parsed.operand(1)) {
         _ if parsed.has("--help") => drop(programs::describe(run, name, args)),
         ("api", _) => api(run, host, &parsed),
         ("pr" | "mr", "checkout") | ("co", _) => check_out(run, host, &parsed),
         ("repo" | "gist", "clone") => clone(run, host, &parsed),
-        _ => drop(programs::describe(run, name, args)),
+        ("release" | "run", "download") => download(run, host, &parsed),
+        _ => {
+            let place = linked_repository(&parsed).map(|link| format!("--repo={link}").into());
+            programs::describe(run, name, &[place.as_slice(), args].concat());
+        }
     }
+}
+
+/// The repository of a pull request or an issue that is given by its URL.
+fn linked_repository(args: &Arguments) -> Option<&str> {
+    let link = args.operand(2).strip_prefix("https://")?;
+    let markers = ["/-/", "/pull/", "/issues/"];
+    markers.iter().find_map(|marker| Some(link.split_once(marker)?.0))
+}
+
+/// Saves a release's assets or a run's artifacts.
+fn download(run: &mut Run<'_, '_>, host: &str, args: &Arguments) {
+    let repository = args.value("-R --repo").or(run.variable("GH_REPO")).cloned();
+    let foreign = repository.iter().map(|name| Origin::Download(repository_url(host, name).value));
+    let content = Text { origins: foreign.collect(), ..Text::unknown() };
+    let places = Vec::from_iter(repository);
+    run.operate(Operation { places, ..Operation::new(Verb::Inspect, Noun::Repository) });
+    args.value("-D --dir").into_iter().for_each(|folder| run.change_folder(folder));
+    let mut files: Vec<_> = args.values("-O --output").cloned().collect();
+    if files.is_empty() {
+        let patterns = args.values("-p --pattern").filter(|_| args.operand(0) == "release");
+        files.extend(patterns.map(|glob| glob.value.replace(['*', '?'], &NAME.to_string()).into()));
+    }
+    for file in files.iter().filter(|file| file.value != "-") {
+        run.write(file, Writing::Replace, content.clone());
+    }
+    if files.is_empty() {
+        run.write(&".".into(), Writing::Fill, content.clone());
+    }
+    run.output = content;
 }
 
 fn api(run: &mut Run<'_, '_>, host: &str, args: &Arguments) {

@@ -6,6 +6,7 @@ mod config;
 mod history;
 mod inspect;
 mod maintenance;
+mod patch;
 mod pathspec;
 mod push;
 mod remotes;
@@ -16,7 +17,7 @@ pub(crate) use self::client::Client;
 use crate::native::Describe;
 use crate::native::arguments::{Syntax, listed};
 use crate::run::Run;
-use crate::{Git, Reading, Text, Unknown};
+use crate::{Git, Reading, Text, Unknown, programs};
 
 /// How many aliases may lead to one another.
 const ALIAS_CHAIN: usize = 16;
@@ -171,10 +172,12 @@ impl Client<'_, '_, '_> {
         true
     }
 
-    /// The words that an alias stands for. A shell alias, or a name that is none, ends here.
+    /// The words that an alias stands for. A shell alias, or an extension, is described here.
     fn expand_alias(&mut self, name: &str, args: &[Text]) -> Option<Vec<Text>> {
         let Some(alias) = self.setting(&format!("alias.{}", name.to_ascii_lowercase())) else {
-            self.not_followed(&format!("darf does not know `git {name}`"));
+            if !programs::describe(self.run, &format!("git-{name}"), args) {
+                self.not_followed(&format!("darf does not know `git {name}`"));
+            }
             return None;
         };
         if let Some(code) = alias.value.strip_prefix('!') {

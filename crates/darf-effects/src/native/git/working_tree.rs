@@ -4,7 +4,7 @@ use super::Client;
 use super::client::is_dry_run;
 use crate::Discarded::{Ignored, Staged, Unstaged, Untracked};
 use crate::native::arguments::{Arguments, listed};
-use crate::{Git, Kind, NAME, Reading, Text};
+use crate::{Git, Kind, NAME, Text};
 
 impl Client<'_, '_, '_> {
     pub(super) fn add(&mut self, args: &[Text]) {
@@ -142,36 +142,6 @@ impl Client<'_, '_, '_> {
         }
         self.act(Git::Maintain);
         self.run.describe("mv", &[&["--".into()], args.operands.as_slice()].concat());
-    }
-
-    /// `apply` and `am`, which change the files that `patch` would.
-    pub(super) fn apply(&mut self, args: &[Text]) {
-        let valued = "-p -C --directory --exclude --include --whitespace";
-        let flags = "--check --stat --numstat --summary --apply --cached --abort --continue --skip";
-        let args = self.parse(valued, flags, args);
-        let only_looks = args.has("--check --stat --numstat --summary") && !args.has("--apply");
-        if only_looks || args.has("--cached --abort --continue --skip --quit --show-current-patch")
-        {
-            for file in args.operands.iter().filter(|file| file.value != "-") {
-                self.run.read(file, Reading::Contents);
-            }
-            return if only_looks { self.look() } else { self.act(Git::Maintain) };
-        }
-        let makes_commits = self.subcommand == "am";
-        self.act(if makes_commits { Git::Merge { from: None } } else { Git::Maintain });
-        let strip = format!("-p{}", args.value("-p").map_or("1", |count| &count.value));
-        let patches: Vec<Text> =
-            args.operands.iter().filter(|file| file.value != "-").cloned().collect();
-        let patches: Vec<Text> =
-            patches.iter().map(|file| self.run.locate(file).path.into()).collect();
-        self.run.context.cwd = self.root();
-        args.value("--directory").into_iter().for_each(|folder| self.run.change_folder(folder));
-        if patches.is_empty() {
-            self.run.describe("patch", &[strip.as_str().into()]);
-        }
-        for patch in patches {
-            self.run.describe("patch", &[strip.as_str().into(), "-i".into(), patch]);
-        }
     }
 
     pub(super) fn stash(&mut self, args: &[Text]) {

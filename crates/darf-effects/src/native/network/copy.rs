@@ -88,6 +88,14 @@ pub(super) fn rsync(run: &mut Run<'_, '_>, _: &str, args: &[Text]) {
     }
 }
 
+/// Taking files from a host needs a login there, as a shell does.
+fn download(run: &mut Run<'_, '_>, source: &Text) -> Text {
+    if !source.value.starts_with("rsync://") {
+        run.operate(Operation::new(Verb::Enter, Noun::Host).named(source.clone()));
+    }
+    run.request(Request::fetch(source.clone()))
+}
+
 fn list(run: &mut Run<'_, '_>, ends: &[Text]) {
     for end in ends {
         if is_remote(end) {
@@ -119,7 +127,7 @@ impl Transfer<'_> {
             let is_folder = source.value.ends_with('/')
                 || run.entry(&run.locate(source)) == Some(Entry::Folder);
             let contents = match is_remote_source {
-                true => run.request(Request::fetch(source.clone())),
+                true => download(run, source),
                 false => run
                     .consume(source, if is_folder { self.tree.clone() } else { Reading::Contents }),
             };

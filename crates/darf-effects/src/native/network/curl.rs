@@ -38,6 +38,11 @@ pub(super) fn describe(run: &mut Run<'_, '_>, _: &str, args: &[Text]) {
         headers: headers(run, &args),
         insecure: args.has("-k --insecure --proxy-insecure").then_some("--insecure"),
     };
+    if !exchange
+        .fits(run, args.operands.len() + args.values("--url --resolve --connect-to").count())
+    {
+        return;
+    }
     run.output = Text::unknown();
     args.values(PROXIES).for_each(|proxy| use_proxy(run, proxy));
     let mut files = args.values("-o --output");

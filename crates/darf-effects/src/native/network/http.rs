@@ -4,7 +4,7 @@ use super::is_loopback;
 use crate::native::arguments::listed;
 use crate::native::forge::rest::{self, ApiCall};
 use crate::run::Run;
-use crate::{ANY, NAME, Noun, Operation, Reading, Request, Text, Verb, Writing};
+use crate::{ANY, NAME, Noun, Operation, Reading, Request, Text, Unknown, Verb, Writing, limits};
 
 /// What a client sends to each of its URLs.
 pub(super) struct Exchange {
@@ -16,6 +16,17 @@ pub(super) struct Exchange {
 }
 
 impl Exchange {
+    /// Whether the same data can be recorded for this many URLs. If not, that is reported.
+    pub fn fits(&self, run: &mut Run<'_, '_>, urls: usize) -> bool {
+        let each =
+            self.body.iter().chain(&self.headers).map(|text| text.value.len() + size_of::<Text>());
+        let fits = each.sum::<usize>().saturating_mul(urls) <= 8 * limits::COMMAND_BYTES;
+        if !fits {
+            run.unknown(Unknown::Input("the command sends too much data to too many URLs".into()));
+        }
+        fits
+    }
+
     /// Makes the request, and returns the answer.
     pub fn send(&self, run: &mut Run<'_, '_>, url: &Text) -> Text {
         let lower = url.value.to_ascii_lowercase();

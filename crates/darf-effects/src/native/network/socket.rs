@@ -48,7 +48,7 @@ fn run_on(run: &mut Run<'_, '_>, code: &Text, received: &Text) {
 pub(super) fn socat(run: &mut Run<'_, '_>, _: &str, args: &[Text]) {
     let args = Syntax { whole_words: true, ..Syntax::valued("-t -T -b -lf") }.parse(args);
     let (mut hosts, mut programs, mut body) = (Vec::new(), Vec::new(), Vec::new());
-    for address in &args.operands {
+    for address in args.operands.iter().take(2) {
         let (kind, rest) = address.value.split_once(':').unwrap_or((&address.value, ""));
         let kind = kind.split(',').next().unwrap_or_default().to_ascii_lowercase();
         let target = address.with_value(rest.split(',').next().unwrap_or_default());
@@ -84,8 +84,11 @@ pub(super) fn socat(run: &mut Run<'_, '_>, _: &str, args: &[Text]) {
 pub(super) fn look_up(run: &mut Run<'_, '_>, name: &str, args: &[Text]) {
     let valued = if name == "dig" { "-p -t -c -b -f -k -y" } else { "-c -i -W -w -s -t -p -m -I" };
     let args = Syntax::valued(valued).parse(args);
-    let mut body: Vec<_> =
-        args.values("-p").filter(|fill| !fill.origins.is_empty()).cloned().collect();
+    let mut body: Vec<_> = Vec::from_iter(
+        args.value("-p")
+            .map(|fill| fill.with_value(crate::ANY))
+            .filter(|fill| !fill.origins.is_empty()),
+    );
     let mut names: Vec<_> =
         args.operands.iter().filter(|word| !word.value.starts_with('+')).cloned().collect();
     if names.len() > 1 {
@@ -94,7 +97,7 @@ pub(super) fn look_up(run: &mut Run<'_, '_>, name: &str, args: &[Text]) {
         });
     }
     if let Some(list) = args.value("-f") {
-        body.push(run.contents(list));
+        body.push(run.contents(list).with_value(crate::ANY));
         names.push(Text::unknown());
     }
     for host in names {

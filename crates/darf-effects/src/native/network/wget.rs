@@ -37,6 +37,9 @@ pub(super) fn describe(run: &mut Run<'_, '_>, _: &str, args: &[Text]) {
     urls.extend(
         args.values("-i --input-file").map(|list| run.contents(list).with_value(crate::ANY)),
     );
+    if !exchange.fits(run, urls.len()) {
+        return;
+    }
     run.output = Text::unknown();
     for url in &urls {
         let answer = exchange.send(run, url);

@@ -1,11 +1,15 @@
 //! MCP tools that drive a browser.
 
 use super::Tool;
+use crate::code::run_in_browser;
+use crate::native::arguments::listed;
 use crate::run::Run;
 use crate::tools::files;
 use crate::{Noun, Operation, Reading, Request, Text, Unknown, Verb, Writing};
 
 const BROWSERS: &str = "browser playwright puppeteer chrome chromium firefox selenium devtools";
+const PAGE_SENDERS: &str =
+    "Image submit requestSubmit click open setAttribute createElement postMessage constructor";
 
 pub(super) fn serves(tool: &Tool<'_>) -> bool {
     tool.server.has(BROWSERS) || tool.name.has(BROWSERS)
@@ -40,15 +44,11 @@ pub(super) fn describe(run: &mut Run<'_, '_>, tool: &Tool<'_>) {
     run.operate(operation);
 }
 
-/// A page's script acts with the person's logins, so one that can send anything is never plain.
+/// A script can also make the page itself send data, which following its calls does not show.
 fn evaluate(run: &mut Run<'_, '_>, code: &Text) {
-    const SENDERS: &str = "fetch XMLHttpRequest sendBeacon WebSocket EventSource Image import eval \
-        Function atob submit open cookie localStorage sessionStorage require setAttribute \
-        createElement postMessage constructor";
-    crate::code::run_in_browser(run, code);
+    run_in_browser(run, code);
     let mut words = code.value.split(|c: char| !c.is_alphanumeric());
-    let sends = words.any(|word| crate::native::arguments::listed(SENDERS, word));
-    if sends || code.known().is_none() || code.value.contains("//") {
-        run.unknown(Unknown::Code("the script may send the page's data somewhere".into()));
+    if code.value.contains("//") || words.any(|word| listed(PAGE_SENDERS, word)) {
+        run.unknown(Unknown::Code("the script may make the page send its data somewhere".into()));
     }
 }

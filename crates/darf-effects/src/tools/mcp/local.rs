@@ -66,9 +66,7 @@ fn git(run: &mut Run<'_, '_>, tool: &Tool<'_>) -> bool {
 fn file(run: &mut Run<'_, '_>, tool: &Tool<'_>) -> bool {
     let on_files = tool.server.has("filesystem fs file commander serena")
         || (tool.name.has("file directory folder") && tool.server.noun().is_none());
-    let Some(verb) = tool.name.verb().or(tool.name.has("tree").then_some(Verb::Inspect)) else {
-        return false;
-    };
+    let Some(verb) = tool.name.verb() else { return false };
     if on_files && let (Some(from), Some(to)) = (tool.value("source"), tool.value("destination")) {
         let program = if tool.name.has("copy") { "cp" } else { "mv" };
         let (from, to) = (files::path(run, &from.value), files::path(run, &to.value));

@@ -74,6 +74,9 @@ const NOUNS: [(Noun, &str); 24] = [
 /// Verbs that, as the last word of `list_delete` or `status_update`, are no part of a noun.
 const PLAIN_CHANGES: &str = "create add update set write replace delete remove drop clear purge";
 
+/// Last words that make a name without a verb, such as `pods_log`, stand for a view.
+const VIEWS: &str = "log tree top events id docs documentation question schema stats details";
+
 /// A name, split into lower-case words.
 pub(super) struct Name(Vec<String>);
 
@@ -105,7 +108,9 @@ impl Name {
 
     /// The first verb, unless it only looks and another plainly changes (`find_and_delete`).
     pub fn verb(&self) -> Option<Verb> {
-        let first = self.0.iter().find_map(|word| verb_of(word))?;
+        let Some(first) = self.0.iter().find_map(|word| verb_of(word)) else {
+            return self.0.last().filter(|word| listed(VIEWS, word)).map(|_| Verb::Inspect);
+        };
         if first != Verb::Inspect {
             return Some(first);
         }

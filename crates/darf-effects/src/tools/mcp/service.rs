@@ -20,7 +20,9 @@ const SQL_STARTS: &str = "select with insert update delete drop truncate alter c
 
 pub(super) fn describe(run: &mut Run<'_, '_>, tool: &Tool<'_>) {
     let places = places(tool);
-    let noun = tool.name.noun().or_else(|| tool.server.noun()).unwrap_or(Noun::Resource);
+    let kind = tool.value("resourcetype kind").and_then(|kind| Name::new(&kind.value).noun());
+    let noun =
+        kind.or_else(|| tool.name.noun()).or_else(|| tool.server.noun()).unwrap_or(Noun::Resource);
     let verb = verb(tool);
     if let Some(sql) = sql(tool, noun) {
         run_sql(run, &sql, &places);
@@ -31,7 +33,9 @@ pub(super) fn describe(run: &mut Run<'_, '_>, tool: &Tool<'_>) {
         run.request(request);
         return;
     }
-    let Some(verb) = verb else { return tool.give_up(run) };
+    let mutates =
+        tool.values("query").iter().any(|query| query.value.trim_start().starts_with("mutation"));
+    let Some(verb) = verb.filter(|_| !mutates) else { return tool.give_up(run) };
     if verb != Verb::Inspect && commits_to_branch(tool) {
         return push(run, tool, places);
     }
@@ -79,11 +83,11 @@ fn payload(tool: &Tool<'_>) -> Vec<Text> {
 fn sql(tool: &Tool<'_>, noun: Noun) -> Option<Text> {
     let is_sql = |text: &Text| {
         let first = text.value.split_whitespace().next().unwrap_or_default();
-        let searches = tool.name.has("search list find");
+        let searches = tool.name.has("search list find doc documentation");
         !searches && (noun == Noun::Database || listed(SQL_STARTS, &first.to_ascii_lowercase()))
     };
     let mut statements = tool.values("sql statement statements sqlstatements");
-    statements.extend(tool.values("query").into_iter().filter(is_sql));
+    statements.extend(tool.values("query q").into_iter().filter(is_sql));
     let statements: Vec<_> = statements.into_iter().map(|text| text.value).collect();
     (!statements.is_empty()).then(|| statements.join(";\n").into())
 }
@@ -117,7 +121,9 @@ fn push(run: &mut Run<'_, '_>, tool: &Tool<'_>, places: Vec<Text>) {
 fn refine(tool: &Tool<'_>, verb: Verb, noun: Noun) -> (Verb, Noun) {
     let makes = matches!(verb, Verb::Create | Verb::Change);
     let verb = match noun {
-        Noun::Secret if verb == Verb::Inspect && !tool.name.has("list search scanning") => {
+        Noun::Secret
+            if verb == Verb::Inspect && !tool.name.has("list search scanning design usage") =>
+        {
             Verb::Reveal
         }
         _ if verb == Verb::Inspect => verb,
