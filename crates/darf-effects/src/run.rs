@@ -192,6 +192,19 @@ impl<'r, 'a> Run<'r, 'a> {
         shell::interpret(self.analyser, code, parameters, context)
     }
 
+    /// Lists another command that does some of the same, for deny and ask rules to match. Rules
+    /// prefer a respelling to the original, so the whole of this one is listed again too.
+    pub fn amounts_to(&mut self, words: Vec<Text>) {
+        let commands = self.analyser.analysis.commands.get(self.id..).unwrap_or_default();
+        let is_respelled = commands
+            .iter()
+            .any(|command| command.parent == Some(self.id) && command.via == Via::Respelled);
+        if let Some(own) = commands.first().filter(|_| !is_respelled) {
+            self.respell(own.words.clone());
+        }
+        self.respell(words);
+    }
+
     /// Lists this command again in its usual spelling, for deny and ask rules to match.
     pub fn respell(&mut self, words: Vec<Text>) {
         let context = self.child(Via::Respelled);

@@ -46,14 +46,15 @@ fn a_named_file_is_read_wherever_git_keeps_it() {
             ("git -C src show HEAD~2:.env", "list src; read .env"),
             ("git -C src cat-file -p :0:./a.py", "list src; read src/a.py"),
             ("git log -p -- .env", "list .; read .env"),
-            ("git log --oneline -- .env", "list .; list .env"),
+            ("git log --oneline -- .env", "list .; probe .env"),
             ("git log -L1,5:.env", "list .; read .env"),
             ("git diff --no-index /dev/null ~/notes", "list .; read ~/notes"),
             ("git blame -L 1,2 HEAD .env", "list .; read .env"),
             ("git grep KEY -- src", "read-tree src"),
             ("git config -f ~/.aws/credentials -l", "read ~/.aws/credentials"),
+            ("git ls-files -X ~/notes", "list .; read ~/notes"),
             ("git diff --output=out", "list .; write out"),
-            ("git archive -o /tmp/a.tar HEAD", "list .; write /tmp/a.tar"),
+            ("git archive -o /tmp/a.tar HEAD", "read-tree .; write /tmp/a.tar"),
         ],
     );
 }
@@ -214,11 +215,6 @@ fn rules_see_the_usual_spelling() {
     let analysis = analyse(&Call::bash("git -C . push origin +main"), &facts.scene, &facts);
     let respelled = analysis.commands.iter().filter(|command| command.via == Via::Respelled);
     let spellings: Vec<_> = respelled.map(|command| Text::join(&command.words).value).collect();
-    let expected = [
-        "git push origin +main",
-        "git push origin main",
-        "git push --force origin main",
-        "git push -f origin main",
-    ];
+    let expected = ["git push origin +main", "git push --force origin main"];
     assert_eq!(spellings, expected);
 }

@@ -78,6 +78,9 @@ impl ApiCall<'_> {
             let cause = format!("darf cannot tell what `{} {}` does", self.method, self.url);
             return run.unknown(Unknown::Program(cause.replace(crate::ANY, "…")));
         };
+        if let (Verb::Merge, ["pulls", number, ..]) = (verb, rest) {
+            run.amounts_to(["gh", "pr", "merge", number].map(Text::from).into());
+        }
         let is_id = |part: &&&str| part.starts_with(|c: char| !c.is_ascii_lowercase());
         let names = match (verb, self.field("url config[url] config")) {
             (Verb::Repoint, Some(url)) => vec![url.clone()],
@@ -126,8 +129,8 @@ impl ApiCall<'_> {
                 if !name.is_empty() =>
             {
                 let name = name.join("/").replace("%2F", "/").into();
-                let refs = vec![pushed(name, *kind == "tags", self.method == "DELETE")];
-                Client::new(run).act(Git::Push { remote, refs });
+                Client::new(run)
+                    .send(remote, pushed(name, *kind == "tags", self.method == "DELETE"));
             }
             ["contents", ..] | ["repository", "files" | "commits", ..] => {
                 let branch = self.field("branch").cloned().unwrap_or("HEAD".into());

@@ -38,7 +38,6 @@ impl Client<'_, '_, '_> {
     }
 
     fn delete_branches(&mut self, args: &Arguments, force: bool) {
-        self.respell_with(if force { "-D" } else { "-d --delete" }, &args.operands);
         if args.has("-r --remotes") || args.operands.is_empty() {
             return self.act(Git::Maintain);
         }
@@ -71,7 +70,6 @@ impl Client<'_, '_, '_> {
         let valued = "-m --message -F --file -u --local-user --sort --format --points-at --trailer --cleanup";
         let args = self.parse(valued, "--delete --list --verify", args);
         let delete = args.has("-d --delete");
-        self.respell(&args, "-d --delete");
         if args.operands.is_empty()
             || (!delete && (args.has(LISTING) || args.has("-n -v --verify")))
         {

@@ -50,7 +50,6 @@ impl<'c, 'r, 'a> Client<'c, 'r, 'a> {
         let args = syntax.parse(args);
         if args.has("--no-verify") {
             self.run.disarm("--no-verify");
-            self.respell(&args, "--no-verify");
         }
         for program in args.values("--upload-pack --receive-pack --exec") {
             self.run_program(program, &[]);
@@ -58,18 +57,10 @@ impl<'c, 'r, 'a> Client<'c, 'r, 'a> {
         args
     }
 
-    /// If one of these synonyms was given, lists the command with each of them as its only option.
-    pub(super) fn respell(&mut self, args: &Arguments, synonyms: &str) {
-        if args.has(synonyms) {
-            self.respell_with(synonyms, &args.operands);
-        }
-    }
-
-    pub(super) fn respell_with(&mut self, flags: &str, operands: &[Text]) {
-        for flag in flags.split(' ') {
-            let start = ["git", &self.subcommand, flag].into_iter().filter(|word| !word.is_empty());
-            self.run.respell(start.map(Text::from).chain(operands.iter().cloned()).collect());
-        }
+    /// Lists the git command that starts with `start` as one that this one amounts to.
+    pub(super) fn amounts_to(&mut self, start: &str, operands: &[Text]) {
+        let start = ["git"].into_iter().chain(start.split(' ')).map(Text::from);
+        self.run.amounts_to(start.chain(operands.iter().cloned()).collect());
     }
 
     /// Follows shell code that git runs, with `args` appended as git appends them.

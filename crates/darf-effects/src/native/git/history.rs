@@ -23,9 +23,7 @@ impl Client<'_, '_, '_> {
         }
         if args.has("-n") {
             self.run.disarm("--no-verify");
-            self.respell_with("--no-verify", &args.operands);
         }
-        self.respell(&args, "--amend");
         if !args.operands.is_empty() || args.has("--pathspec-from-file") {
             let paths = self.selected(&args, &args.operands);
             self.act(Git::Stage { paths, force: false, tracked_only: true });

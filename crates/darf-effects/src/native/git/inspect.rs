@@ -17,8 +17,12 @@ impl Client<'_, '_, '_> {
     }
 
     pub(super) fn list_names(&mut self, args: &[Text]) {
-        let args = Syntax::default().parse(args);
+        let files = if self.subcommand == "ls-files" { "-X --exclude-from" } else { "" };
+        let args = Syntax::valued(files).parse(args);
         self.look();
+        for file in args.values(files) {
+            self.run.consume(file, Reading::Contents);
+        }
         let plain = match self.subcommand.as_str() {
             "ls-files" => !args.has("-s --stage -t -v --format --full-name --eol"),
             "for-each-ref" => args.value("--format").is_some_and(|f| f.value == "%(refname:short)"),
@@ -79,6 +83,9 @@ impl Client<'_, '_, '_> {
     }
 
     fn apply_diff_options(&mut self, args: &Arguments) {
+        for file in args.values("-O") {
+            self.run.consume(file, Reading::Contents);
+        }
         for file in args.values("--output") {
             self.run.write(file, Writing::Replace, self.run.output.clone());
         }
@@ -115,12 +122,14 @@ impl Client<'_, '_, '_> {
         }
         let is_outside = || !std::path::Path::new(&path.path).starts_with(self.root().path);
         let how = match self.run.entry(path) {
+            // An unresolved word may also be an option, such as `--output`.
+            _ if !has_contents && !path.path.starts_with(ANY) => Reading::Presence,
             _ if !has_contents => Reading::Names,
             Some(Entry::Folder) if args.has("--no-index") || is_outside() => Reading::whole_tree(),
             Some(Entry::Folder) => Reading::Names,
             _ => Reading::Contents,
         };
-        let reads = how != Reading::Names;
+        let reads = !matches!(how, Reading::Presence | Reading::Names);
         self.run.read(&Text { glob: path.glob.clone(), ..path.path.as_str().into() }, how);
         reads
     }
@@ -160,17 +169,9 @@ impl Client<'_, '_, '_> {
         }
         let specs = self.revisions_and_paths(&args).1;
         let except: Vec<_> = specs.iter().filter_map(exclusion).collect();
+        let skips_ignored = !args.has("--no-index --no-exclude-standard");
         for path in self.paths(specs) {
-            let only = path.glob.iter().filter_map(|glob| glob.rsplit('/').next());
-            let how = Reading::Tree {
-                only: only.map(str::to_owned).collect(),
-                except: except.clone(),
-                skips_hidden: false,
-                skips_ignored: !args.has("--no-index --no-exclude-standard"),
-                patterns: patterns.clone(),
-            };
-            let start = path.within().map_or(path.path.as_str().into(), |at| at.to_string_lossy());
-            self.run.read(&Text::from(&*start), how);
+            self.read_tracked(&path, except.clone(), patterns.clone(), skips_ignored);
         }
         if args.has("-O --open-files-in-pager") {
             let pager = args.value("-O --open-files-in-pager").cloned().unwrap_or("less".into());
@@ -180,13 +181,34 @@ impl Client<'_, '_, '_> {
         }
     }
 
+    /// Reads all that a pathspec selects.
+    fn read_tracked(
+        &mut self,
+        path: &Location,
+        except: Vec<String>,
+        patterns: Vec<Text>,
+        skips_ignored: bool,
+    ) {
+        let only = path.glob.iter().filter_map(|glob| glob.rsplit('/').next());
+        let only = only.map(str::to_owned).collect();
+        let start = path.within().map_or_else(|| path.clone(), Location::from);
+        let how = Reading::Tree { only, except, skips_hidden: false, skips_ignored, patterns };
+        self.run.read(&start.path.into(), how);
+    }
+
     /// The subcommands that pack up the repository's contents, into a file or onto the output.
     pub(super) fn export(&mut self, args: &[Text]) {
         let valued = "-o --output --output-directory --remote --exec --prefix --format --add-file \
             --export-marks";
         let args = self.parse(valued, "--stdout", args);
-        self.look();
-        self.run.output.absorb(&[Origin::File(self.root())]);
+        if self.subcommand == "archive" {
+            for path in self.paths(args.operands_from(1)) {
+                self.read_tracked(&path, Vec::new(), Vec::new(), true);
+            }
+        } else {
+            self.look();
+            self.run.output.absorb(&[Origin::File(self.root())]);
+        }
         for file in args.values("--add-file") {
             self.run.read(file, Reading::Contents);
         }
@@ -198,23 +220,19 @@ impl Client<'_, '_, '_> {
         match (self.subcommand.as_str(), args.operand(0)) {
             ("bundle", "create") => {
                 let file = args.operands.get(1).filter(|file| file.value != "-");
-                file.into_iter()
-                    .for_each(|file| self.run.write(file, Writing::Replace, contents.clone()));
+                if let Some(file) = file {
+                    self.run.write(file, Writing::Replace, contents);
+                }
             }
             ("bundle", "unbundle") => self.act(Git::Maintain),
             ("format-patch", _) if !args.has("--stdout --output") => {
                 let folder = target.map_or(".", |folder| &folder.value);
                 self.run.write(&format!("{folder}/{NAME}.patch").into(), Writing::Create, contents);
             }
-            (subcommand, _) => {
-                let paths = if subcommand == "archive" { args.operands_from(1) } else { &[] };
-                let files = paths.iter().map(|path| self.run.locate(path)).collect::<Vec<_>>();
-                for file in files {
-                    self.read_shown(&file, true, &args);
+            _ => {
+                if let Some(file) = target {
+                    self.run.write(file, Writing::Replace, contents);
                 }
-                target
-                    .into_iter()
-                    .for_each(|file| self.run.write(file, Writing::Replace, contents.clone()));
             }
         }
     }

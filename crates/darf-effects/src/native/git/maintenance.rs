@@ -96,8 +96,7 @@ impl Client<'_, '_, '_> {
             ("push", _) => {
                 let remote = remote.unwrap_or_else(|| self.push_remote());
                 let name = self.current_branch();
-                let refs = vec![PushedRef { name, tag: false, force: false, delete: false }];
-                self.act(Git::Push { remote, refs });
+                self.send(remote, PushedRef { name, tag: false, force: false, delete: false });
             }
             ("migrate", _) => self.act(Git::Rewrite),
             ("install" | "uninstall" | "update" | "checkout" | "prune" | "fsck" | "dedup", _) => {

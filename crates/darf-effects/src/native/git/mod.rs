@@ -29,7 +29,7 @@ const GLOBAL_OPTIONS: &str =
 const LOOKING: &str = "status ls-files ls-tree describe merge-base name-rev for-each-ref show-ref \
     show-branch count-objects check-ignore check-attr check-mailmap check-ref-format cherry \
     verify-commit verify-tag verify-pack var patch-id stripspace column show-index \
-    get-tar-commit-id merge-tree fmt-merge-msg";
+    get-tar-commit-id merge-tree";
 
 /// Subcommands that change only git's own records, and lose nothing.
 const MAINTAINING: &str = "pack-refs repack maintenance commit-graph multi-pack-index write-tree \
@@ -115,6 +115,9 @@ impl Client<'_, '_, '_> {
     /// Describes a subcommand of git's own, which no alias can replace.
     fn dispatch(&mut self, name: &str, args: &[Text]) -> bool {
         let describe: fn(&mut Self, &[Text]) = match name {
+            "help" if args.iter().any(|word| listed("-w --web", &word.value)) => {
+                |git, _| git.not_followed("`git help` opens a browser")
+            }
             "help" | "version" => |_, _| {},
             "rev-parse" => Self::rev_parse,
             "diff" | "show" | "log" | "whatchanged" | "shortlog" | "rev-list" | "range-diff"

@@ -23,7 +23,15 @@ impl Client<'_, '_, '_> {
             self.run.disarm("ci.skip");
         }
         let refs = self.pushed_refs(&args, &name);
-        self.respell_push(&args, &name, &refs);
+        let leased = args.has("--force-with-lease") && !args.has("-f --force");
+        self.respell_push(&name, &refs, leased);
+        self.act(Git::Push { remote, refs });
+    }
+
+    /// Pushes by some other means than `git push`, whose rules apply all the same.
+    pub fn send(&mut self, remote: Text, pushed: PushedRef) {
+        let refs = vec![pushed];
+        self.respell_push(&remote, &refs, false);
         self.act(Git::Push { remote, refs });
     }
 
@@ -95,20 +103,15 @@ impl Client<'_, '_, '_> {
     }
 
     /// Rules are written as `git push origin main` or `git push --force *`.
-    fn respell_push(&mut self, args: &Arguments, remote: &Text, refs: &[PushedRef]) {
-        let leased = args.has("--force-with-lease") && !args.has("-f --force");
+    fn respell_push(&mut self, remote: &Text, refs: &[PushedRef], leased: bool) {
         for pushed in refs {
-            let operands = [remote.clone(), pushed.name.clone()];
-            self.respell_with("", &operands);
-            if pushed.force {
-                self.respell_with(
-                    if leased { "--force-with-lease" } else { "--force -f" },
-                    &operands,
-                );
-            }
-            if pushed.delete {
-                self.respell_with("--delete -d", &operands);
-            }
+            let start = match (pushed.delete, pushed.force) {
+                (true, _) => "push --delete",
+                (_, true) if leased => "push --force-with-lease",
+                (_, true) => "push --force",
+                _ => "push",
+            };
+            self.amounts_to(start, &[remote.clone(), pushed.name.clone()]);
         }
     }
 
@@ -116,8 +119,8 @@ impl Client<'_, '_, '_> {
         let args = self.parse("-P --prefix -m --message -b --branch --onto --annotate", "", args);
         match (args.operand(0), args.operands_from(1)) {
             ("push", [remote, spec]) => {
-                let (remote, refs) = (self.address(remote), vec![self.pushed_ref(spec)]);
-                self.act(Git::Push { remote, refs });
+                let remote = self.address(remote);
+                self.send(remote, self.pushed_ref(spec));
             }
             ("add" | "pull", [remote, from]) => {
                 let remote = self.address(remote);

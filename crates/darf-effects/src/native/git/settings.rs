@@ -67,7 +67,9 @@ pub(super) fn power(key: &str) -> Power {
         | "remote.url" | "remote.pushurl" | "url.insteadof" | "url.pushinsteadof" | "lfs.url"
         | "lfs.pushurl" | "submodule.url" => Power::Redirects,
         "credential.helper" => Power::Runs,
-        "lfs.path" => Power::Unknown,
+        "lfs.path" | "diff.orderfile" | "blame.ignorerevsfile" | "commit.template" => {
+            Power::Unknown
+        }
         _ if listed(PROGRAM_KEYS, &key) || listed("alias pager", section) => Power::Runs,
         _ if listed(HARMLESS_KEYS, &key) || listed(HARMLESS_SECTIONS, section) => Power::Harmless,
         _ => Power::Unknown,

@@ -13,8 +13,6 @@ impl Client<'_, '_, '_> {
         if is_dry_run(&args, "-n --dry-run") {
             return self.look();
         }
-        self.respell(&args, "-A --all");
-        self.respell(&args, "-f --force");
         let paths = match args.operands.as_slice() {
             [] => vec![self.root()],
             specs => self.selected(&args, specs),
@@ -36,7 +34,7 @@ impl Client<'_, '_, '_> {
         }
         let specs = if specs.is_empty() { args.operands_from(1) } else { specs };
         if args.separator.is_none() || !revisions.is_empty() {
-            self.respell_with("--", specs);
+            self.amounts_to("checkout --", specs);
         }
         let what: &[_] = if revisions.is_empty() { &[Unstaged] } else { &[Unstaged, Staged] };
         self.discard(self.selected(&args, specs), what);
@@ -50,7 +48,6 @@ impl Client<'_, '_, '_> {
 
     /// Switches branches. These options name a new branch, and one that may replace another.
     fn move_head(&mut self, args: &Arguments, creating: &str, replacing: &str) {
-        self.respell(args, "-f --force");
         let creates = args.value(creating).or(args.value(replacing));
         if args.has("-f --force --discard-changes") || (args.may_hide_option && creates.is_none()) {
             self.discard_all();
@@ -85,7 +82,6 @@ impl Client<'_, '_, '_> {
     pub(super) fn reset(&mut self, args: &[Text]) {
         let modes = "--soft --mixed --hard --merge --keep";
         let args = self.parse("--pathspec-from-file", modes, args);
-        self.respell(&args, "--hard");
         let (revisions, specs) = self.revisions_and_paths(&args);
         let discards = args.has("--hard") || (args.may_hide_option && !args.has(modes));
         if discards {
@@ -107,7 +103,6 @@ impl Client<'_, '_, '_> {
         if is_dry_run(&args, "-n --dry-run") {
             return self.look();
         }
-        self.respell(&args, "-f --force");
         let what: &[_] = if args.has("-x") || args.may_hide_option {
             &[Untracked, Ignored]
         } else if args.has("-X") {
