@@ -90,6 +90,7 @@ impl<'p> Invocation<'p> {
         call.arguments = call.parse(args, usize::MAX);
         let words: Vec<_> = pattern::words(entry.pattern).collect();
         let (mut found, taken) = pattern::leading(&words, &call.arguments.operands);
+        let taken = taken.saturating_sub(pattern::kept(entry.pattern));
         call.words = taken;
         match call.slots.last().map(|slot| slot.role) {
             Some(Role::Task | Role::OwnTask) => call.keep_task_options(args),

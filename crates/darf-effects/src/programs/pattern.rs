@@ -37,7 +37,13 @@ pub(super) fn word(alternatives: &str, word: &Text) -> Match {
 
 /// The parts of a pattern that operands must match.
 pub(super) fn words(pattern: &str) -> impl Iterator<Item = &str> {
-    pattern.split_ascii_whitespace().filter(|part| !part.starts_with('-'))
+    pattern.split_ascii_whitespace().filter(|part| !part.starts_with('-') && *part != ":")
+}
+
+/// How many of a pattern's words come after a `:`, and so stay operands.
+pub(super) fn kept(pattern: &str) -> usize {
+    let parts = pattern.split_ascii_whitespace().skip_while(|part| *part != ":");
+    parts.skip(1).filter(|part| !part.starts_with('-')).count()
 }
 
 /// The options that a pattern needs: alternative names, and alternative values if any.

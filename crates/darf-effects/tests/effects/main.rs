@@ -1,6 +1,7 @@
 //! What calls do, on a made-up machine.
 
 mod code;
+mod containers;
 mod databases;
 mod files;
 mod git;

@@ -29,9 +29,13 @@ struct Client<'c, 'r, 'a> {
 }
 
 pub(super) fn describe(run: &mut Run<'_, '_>, name: &str, words: &[Text]) {
-    let args = Syntax::valued(VALUED).parse(words);
+    let mut args = Syntax::valued(VALUED).parse(words);
+    if args.operand(0) == "get" {
+        // Only here does `--raw` take a value.
+        args = Syntax::valued(&format!("{VALUED} --raw")).parse(words);
+    }
     let Some(command) = args.operands.first() else { return };
-    if args.has("-h --help") && args.options.len() == 1 {
+    if is_on(&args, "-h --help") && args.options.len() == 1 {
         return;
     }
     if let Some(start @ 1..) = words.iter().position(|word| word == command) {
@@ -159,8 +163,7 @@ impl Client<'_, '_, '_> {
             self.run.unknown_arguments(self.name);
         }
         objects.retain(|objects| is_kind("secret", &objects.kind));
-        let mut paths = self.args.operands.iter().chain(self.args.values("--raw"));
-        let is_raw = self.args.has("--raw") && paths.any(|path| path.value.contains("/secrets"));
+        let is_raw = self.args.values("--raw").any(|path| path.value.contains("/secrets"));
         if !is_raw && (objects.is_empty() || !shows_data) {
             return self.inspect();
         }
@@ -181,7 +184,8 @@ impl Client<'_, '_, '_> {
 
     fn create(&mut self, kind: &str, position: usize) {
         let names = self.args.operands.get(position).cloned().into_iter().collect();
-        let mut operation = self.operation(Verb::Create, resources::noun(Verb::Create, kind), names);
+        let mut operation =
+            self.operation(Verb::Create, resources::noun(Verb::Create, kind), names);
         for source in self.args.values("--from-file --from-env-file --cert --key") {
             let file = source.with_value(source.value.rsplit('=').next().unwrap_or_default());
             let contents = self.run.consume(&file, Reading::Contents);
