@@ -267,3 +267,18 @@ fn huge_or_deep_code_is_unknown() {
     let doubling = format!("a = 'x'\n{}", "a = [a, a]; b = a + a\n".repeat(200));
     check_code("python3 -c", &[(&format!("{fanning}f40()"), "unknown"), (&doubling, "unknown")]);
 }
+
+#[test]
+fn random_code_never_panics() {
+    let pieces = "os . system ( ) [ ] { } \" ` \\ $ # % / = , ; : \n é s open for in def f lambda => + 1 \
+                  format fs require eval DELETE FROM COPY TO define endef ifeq \t {{ }} $(call";
+    let pieces: Vec<_> = pieces.split(' ').chain(["'", " "]).collect();
+    let mut random = fastrand::Rng::with_seed(7);
+    for _ in 0..300 {
+        let code: String = (0..random.usize(..40)).filter_map(|_| random.choice(&pieces)).copied().collect();
+        let facts = MemoryFacts::default().with_file("Makefile", &code).with_file("justfile", &code);
+        for program in ["python3 -c", "node -e", "ruby -e", "perl -e", "php -r", "psql -c", "make;just;:"] {
+            effects(&facts, &call(program, &code));
+        }
+    }
+}

@@ -51,7 +51,7 @@ pub(super) fn follow(run: &mut Run<'_, '_>, program: &Program<'_>) {
         files: files::Files::default(),
         doubted: false,
         depth: 0,
-        fuel: (50_000 + 8 * program.code.value.len()).min(1_000_000),
+        fuel: (50_000 + 8 * program.code.value.len()).min(400_000),
     };
     for (name, value) in &program.globals {
         evaluator.set(name, value.clone(), true);

@@ -13,7 +13,7 @@ use super::Language;
 use crate::limits;
 
 /// The longest code that is parsed, in bytes.
-const PARSED_BYTES: usize = 256 << 10;
+const PARSED_BYTES: usize = 128 << 10;
 
 /// An expression or a statement.
 #[derive(Clone)]
@@ -127,7 +127,7 @@ fn lower(text: &str, grammar: &tree_sitter::Language, lower: fn(Syntax<'_>) -> N
     let mut reports = 0;
     let mut progress = |_: &ParseState| {
         reports += 1;
-        if reports > 3000 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        if reports > 1500 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
     };
     let mut parser = Parser::new();
     let options = ParseOptions::new().progress_callback(&mut progress);

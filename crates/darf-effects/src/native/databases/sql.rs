@@ -113,7 +113,7 @@ fn names(words: &[Word]) -> Vec<Text> {
 /// Whether the statement that `words` continue has a condition that may leave out some rows.
 fn is_filtered(words: &[Word]) -> bool {
     let mut depth = 0;
-    let clause = words.iter().take(4096).position(|word| {
+    let clause = words.iter().take(512).position(|word| {
         depth += i32::from(word.key == "(") - i32::from(word.key == ")");
         depth < 0 || (depth == 0 && word.key == "WHERE")
     });
