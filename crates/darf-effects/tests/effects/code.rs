@@ -275,9 +275,13 @@ fn random_code_never_panics() {
     let pieces: Vec<_> = pieces.split(' ').chain(["'", " "]).collect();
     let mut random = fastrand::Rng::with_seed(7);
     for _ in 0..300 {
-        let code: String = (0..random.usize(..40)).filter_map(|_| random.choice(&pieces)).copied().collect();
-        let facts = MemoryFacts::default().with_file("Makefile", &code).with_file("justfile", &code);
-        for program in ["python3 -c", "node -e", "ruby -e", "perl -e", "php -r", "psql -c", "make;just;:"] {
+        let code: String =
+            (0..random.usize(..40)).filter_map(|_| random.choice(&pieces)).copied().collect();
+        let facts =
+            MemoryFacts::default().with_file("Makefile", &code).with_file("justfile", &code);
+        for program in
+            ["python3 -c", "node -e", "ruby -e", "perl -e", "php -r", "psql -c", "make;just;:"]
+        {
             effects(&facts, &call(program, &code));
         }
     }

@@ -15,15 +15,16 @@ struct Reader<'t> {
     language: Language,
     rest: &'t str,
     depth: usize,
-/// A string ran to the end, so it may have been misread and may hide code.
-unclosed: bool, }
+    /// A string ran to the end, so it may have been misread and may hide code.
+    unclosed: bool,
+}
 
 pub(super) fn parse(language: Language, text: &str) -> Node {
     let rest = text.strip_prefix("<?php").unwrap_or(text);
     let mut reader = Reader { language, rest, depth: 0, unclosed: false };
-let mut nodes = reader.until(None);
-nodes.extend(reader.unclosed.then_some(Node::Doubt("the code does not parse")));
-Node::Sequence(nodes)
+    let mut nodes = reader.until(None);
+    nodes.extend(reader.unclosed.then_some(Node::Doubt("the code does not parse")));
+    Node::Sequence(nodes)
 }
 
 fn closing(open: char) -> char {
@@ -325,8 +326,9 @@ impl<'t> Reader<'t> {
             ends
         };
         let split = self.rest.split_once(ends);
-self.unclosed |= split.is_none();
-let text; (text, self.rest) = split.unwrap_or((self.rest, ""));
+        self.unclosed |= split.is_none();
+        let text;
+        (text, self.rest) = split.unwrap_or((self.rest, ""));
         text
     }
 
