@@ -74,42 +74,62 @@ fn without_bindings(run: &mut Run<'_, '_>, args: &[Text]) -> Vec<Text> {
 
 /// Finds the functions in a filter that reach beyond its input.
 fn follow(run: &mut Run<'_, '_>, name: &str, filter: &Text) {
-    let is_part = |c: char| c.is_ascii_alphanumeric() || "_.$".contains(c);
-    let mut rest = filter.value.as_str();
     run.output.absorb(&filter.origins);
-    while let Some(start) = rest.find(is_part) {
-        let (before, from_word) = rest.split_at(start);
-        let (word, after) =
-            from_word.split_at(from_word.find(|c| !is_part(c)).unwrap_or(from_word.len()));
-        rest = after;
-        let is_key = after.starts_with(':') || (before.ends_with('"') && after.starts_with('"'));
+    let mut may_load = name == "yq" && filter.value.contains(ANY);
+    for (word, after) in terms(&filter.value) {
         let (function, field) = word.split_once('.').unwrap_or((word, ""));
-        let called_with =
-            after.strip_prefix('(').and_then(|inner| inner.split(|c| !is_part(c)).next());
-        match function {
-            _ if is_key => {}
-            "env" | "$ENV" | "strenv" | "envsubst" => {
-                let variable = Some(field).filter(|field| !field.is_empty()).or(called_with);
-                let variable = variable.filter(|name| !name.is_empty() && function != "envsubst");
-                run.output.absorb(&[
-                    variable.map_or(Origin::Environment, |name| Origin::Variable(name.into()))
-                ]);
-            }
-            "import" | "include" if after.trim_start().starts_with('"') => return loads(run, name),
-            _ if name == "yq"
-                && called_with.is_some()
-                && (function.contains("load") || listed("eval system", function)) =>
-            {
-                return loads(run, name);
-            }
-            _ => {}
+        let argument =
+            after.strip_prefix('(').and_then(|inner| inner.split(|c| !is_in_term(c)).next());
+        if listed("env $ENV strenv envsubst", function) {
+            let variable =
+                [field, argument.unwrap_or_default()].into_iter().find(|name| !name.is_empty());
+            let variable = variable.filter(|_| function != "envsubst");
+            run.output.absorb(&[
+                variable.map_or(Origin::Environment, |name| Origin::Variable(name.into()))
+            ]);
         }
+        may_load |= listed("import include", function)
+            || (name == "yq" && (function.contains("load") || listed("eval system", function)));
     }
-    if name == "yq" && filter.value.contains(ANY) {
-        loads(run, name);
+    if may_load {
+        run.unknown(Unknown::Program(format!("this `{name}` filter may load other files")));
     }
 }
 
-fn loads(run: &mut Run<'_, '_>, name: &str) {
-    run.unknown(Unknown::Program(format!("this `{name}` filter may load other files")));
+fn is_in_term(c: char) -> bool {
+    c.is_ascii_alphanumeric() || "_.$".contains(c)
+}
+
+/// Each name or path in a filter, with the text after it. Strings and object keys are left out.
+fn terms(filter: &str) -> Vec<(&str, &str)> {
+    let (mut terms, mut open, mut previous) = (Vec::new(), Vec::new(), ' ');
+    let mut rest = filter;
+    while let Some(first) = rest.chars().next() {
+        let in_string = open.last() == Some(&'"');
+        let length = match first {
+            '\\' if in_string => rest.chars().take(2).map(char::len_utf8).sum(),
+            '#' if !in_string => rest.find('\n').unwrap_or(rest.len()),
+            _ if is_in_term(first) => rest.find(|c| !is_in_term(c)).unwrap_or(rest.len()),
+            _ => first.len_utf8(),
+        };
+        let (token, after) = rest.split_at(length);
+        let is_key = open.last() == Some(&'{')
+            && "{,".contains(previous)
+            && first != '$'
+            && !after.starts_with('(');
+        match token {
+            "\\(" => open.push('('),
+            "\"" if in_string => _ = open.pop(),
+            _ if in_string => {}
+            "\"" | "(" | "[" | "{" => open.push(first),
+            ")" | "]" | "}" => _ = open.pop(),
+            _ if is_in_term(first) && !is_key => terms.push((token, after)),
+            _ => {}
+        }
+        if !first.is_whitespace() {
+            previous = first;
+        }
+        rest = after;
+    }
+    terms
 }
