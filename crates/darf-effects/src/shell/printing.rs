@@ -4,7 +4,7 @@ use super::escapes::{self, Dialect};
 use crate::native::Describe;
 use crate::native::arguments::listed;
 use crate::run::Run;
-use crate::{ANY, NAME, Reading, Text, limits};
+use crate::{ANY, NAME, Reading, Text, Unknown, limits};
 
 /// The operators of `test` that look at one file.
 const FILE_TESTS: &str = "-b -c -d -e -f -g -h -k -p -r -s -u -w -x -G -L -N -O -S";
@@ -16,6 +16,7 @@ pub(super) fn find(name: &str) -> Option<Describe> {
             |run, _, args| run.output = format(args.strip_prefix(&["--".into()]).unwrap_or(args))
         }
         "pwd" => pwd,
+        "history" => history,
         "test" | "[" | "[[" => test,
         "true" | "false" | ":" | "unalias" | "disown" | "logout" | "fg" | "bg" => {
             |run, _, _| run.output = Text::default()
@@ -29,6 +30,13 @@ pub(super) fn find(name: &str) -> Option<Describe> {
 
 pub(super) fn is_builtin(name: &str) -> bool {
     find(name).is_some()
+}
+
+/// Without options it only lists; with them it reads or writes a history file.
+fn history(run: &mut Run<'_, '_>, _: &str, args: &[Text]) {
+    if args.iter().any(|word| word.value.starts_with('-') || word.may_hide_option()) {
+        run.unknown(Unknown::Program("darf does not follow the options of `history`".into()));
+    }
 }
 
 fn echo(args: &[Text]) -> Text {

@@ -15,9 +15,12 @@ impl Ladder<'_> {
         let command = self.case.analysis.command(id).filter(|_| self.is_shell());
         let Some(command) = command else { return format!("The {} call", self.case.call.tool) };
         let source = self.case.call.field("command").unwrap_or_default();
+        // Expanded words show what a variable hid, but lose the quotes around spaces.
+        let is_plain =
+            |word: &Text| word.known().is_some_and(|word| !word.contains(char::is_whitespace));
         let text = match command.words.as_slice() {
             [] => source.get(command.span.start..command.span.end).unwrap_or_default().to_owned(),
-            words if words.iter().all(|word| word.known().is_some()) => Text::join(words).value,
+            words if words.iter().all(is_plain) => Text::join(words).value,
             words => command.written.clone().unwrap_or_else(|| Text::join(words).to_string()),
         };
         match &command.via {

@@ -190,7 +190,9 @@ fn is_option(word: &str) -> bool {
 fn shortens(short: &str, long: &str) -> bool {
     short.starts_with("--")
         && short.len() > 3
-        && long.strip_prefix(short).is_some_and(|rest| !rest.starts_with('-'))
+        && long
+            .strip_prefix(short)
+            .is_some_and(|rest| !rest.starts_with('-') && !rest.contains('='))
 }
 
 fn synonyms(program: &str, subcommand: &str) -> Vec<&'static str> {
