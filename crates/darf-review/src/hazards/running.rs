@@ -19,8 +19,7 @@ use crate::{Finding, Hazard, Specific};
 const FAR_REACHING: &str =
     "deploy publish release rollout rollback ship destroy teardown wipe nuke promote provision";
 /// Words that make such a name harmless again.
-const REHEARSING: &str =
-    "test tests check lint build dry help validate verify notes plan preview status list local";
+const REHEARSING: &str = "test tests check lint build compile precompile dry help validate verify notes plan preview status list local";
 
 /// The files of code that the call's commands run.
 #[derive(Default)]
@@ -76,16 +75,23 @@ impl<'a> Scripts<'a> {
     }
 }
 
-/// Whether the script or task that a command names sounds like a deploy.
+/// Whether the script, task or subcommand that a command names sounds like a deploy.
 fn reaches_far(command: &Command) -> bool {
-    let operands =
-        command.words.iter().take(4).map(|word| word.value.rsplit('/').next().unwrap_or_default());
-    let names = || operands.clone().filter(|word| !word.starts_with('-'));
-    names().any(|name| mentions(FAR_REACHING, name) && name != "release")
-        && !command
-            .words
-            .iter()
-            .any(|word| mentions(REHEARSING, word.value.rsplit('/').next().unwrap_or_default()))
+    let sounds_far = |name: &str| !name.starts_with('-') && mentions(FAR_REACHING, name);
+    last_parts(command).take(4).any(sounds_far) && !is_rehearsal(command)
+}
+
+fn names_production(command: &Command) -> bool {
+    arguments(command).any(is_production) && !is_rehearsal(command)
+}
+
+fn is_rehearsal(command: &Command) -> bool {
+    last_parts(command).any(|word| mentions(REHEARSING, word))
+}
+
+/// The command's words without their folders.
+fn last_parts(command: &Command) -> impl Iterator<Item = &str> {
+    command.words.iter().filter_map(|word| word.value.rsplit('/').next())
 }
 
 fn spelled(command: &Command) -> String {
@@ -98,6 +104,11 @@ pub(super) fn unknown(unknown: &Unknown, command: &Command) -> Concern {
     let concern = Concern::doubt(spelled(command), format!("It is not understood: {cause}."));
     match (unknown, command.program()) {
         (Unknown::Input(_), _) => concern.with([Specific::Unresolved]),
+        (Unknown::Program(_), Some(program))
+            if reaches_far(command) || names_production(command) =>
+        {
+            concern.named(&program.into())
+        }
         (Unknown::Program(_), Some(program)) => concern.unseen().named(&program.into()),
         _ => concern.unseen().with([Specific::Unresolved]),
     }
@@ -154,13 +165,8 @@ fn aimed_at_production(context: &Context<'_>, command: &Command) -> Option<Conce
             || word.contains("://") && is_production(word)
     });
     places.extend(named.map(Text::from));
-    let is_rehearsal = command
-        .words
-        .iter()
-        .any(|word| mentions("build compile precompile bundle check lint test", &word.value));
-    (!places.is_empty() && !is_rehearsal).then(|| {
-        Concern::blind_spot(spelled(command), "It runs against production.").placed(&places)
-    })
+    (!places.is_empty() && !is_rehearsal(command))
+        .then(|| Concern::doubt(spelled(command), "It runs against production.").placed(&places))
 }
 
 pub(super) fn develop(
