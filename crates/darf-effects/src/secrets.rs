@@ -296,7 +296,7 @@ mod tests {
             "https://x:$TOKEN@example.com",
             "if line == '-----BEGIN PRIVATE KEY-----':",
         ] {
-            assert_eq!(find(text), vec![], "{text}");
+            assert!(find(text).is_empty(), "{text}");
         }
     }
 
