@@ -53,7 +53,7 @@ fn a_command_that_cannot_be_followed() {
     let home = home();
     let nested = format!("echo {}x{}", "$(echo ".repeat(10_000), ")".repeat(10_000));
     for (command, cause) in
-        [("echo 'open", "quote"), (&"a".repeat(10 << 20), "1 MB"), (&nested, "200")]
+        [("echo 'open", "quote"), (&"a".repeat(10 << 20), "longer than"), (&nested, "200")]
     {
         assert_stopped(&home, MEMORY, &bash(&home, command), cause);
     }
