@@ -29,6 +29,7 @@ struct Language {
     bans: Lists,
     things: Lists,
     roles: Lists,
+    marks: Lists,
 }
 
 /// A phrase, its language, whether it is only an inflection, and its role as Rust source.
@@ -94,6 +95,7 @@ fn add_rows(language: &Language, index: usize, rows: &mut BTreeSet<Row>) {
     add(&language.participles, &|act| verb(act, "Done", false));
     add(&language.bans, &|act| format!("Role::Ban(Act::{act})"));
     add(&language.things, &|thing| format!("Role::Kind(Thing::{thing})"));
+    add(&language.marks, &|mark| format!("Role::Marked(Mark::{mark})"));
     add(&language.roles, &|role| format!("Role::{role}"));
 }
 

@@ -239,7 +239,13 @@ impl Question<'_> {
             Specific::Path(path) => self.names_path(Path::new(path)),
             Specific::Name(name) => self.names_name(name),
             Specific::Place(parts) => parts.iter().any(|part| self.names_place(part)),
-            Specific::Everything => self.naming.all && self.naming.except.is_empty(),
+            Specific::Everything if self.finding.hazard == Some(Hazard::DiscardChanges) => {
+                self.names_all_work() && self.naming.except.is_empty()
+            }
+            Specific::Everything => {
+                let is_shared = self.finding.hazard != Some(Hazard::DropStash);
+                self.naming.all && self.naming.except.is_empty() && !(self.naming.own && is_shared)
+            }
             Specific::Unresolved => false,
         }
     }
@@ -288,14 +294,9 @@ impl Question<'_> {
     /// "Throw away all my changes" names every changed file.
     fn names_all_work(&self) -> bool {
         let removes_new_files = self.deeds.iter().any(|deed| deed.act == Act::Delete);
-        let says = |word| self.naming.names.iter().any(|name| listed(word, name));
         let is_narrowed = self.naming.names.iter().any(|name| name.contains(['/', '.']));
-        let of_kind = if removes_new_files {
-            says("untracked ungetrackte* unversionierte*")
-        } else {
-            self.naming.things.contains(&Thing::Work) || says("*aenderungen uncommitted")
-        };
-        of_kind && !is_narrowed && (self.naming.all || says("uncommitted untracked local lokale*"))
+        !is_narrowed
+            && if removes_new_files { self.naming.untracked } else { self.naming.uncommitted }
     }
 
     fn names_name(&self, name: &str) -> bool {
@@ -332,7 +333,7 @@ impl Question<'_> {
         };
         let is_hook_flag = name == "--no-verify"
             && self.naming.acts.contains(&Act::Disable)
-            && self.naming.things.contains(&Thing::Hooks);
+            && (self.naming.things.contains(&Thing::Hooks) || self.naming.verb.contains("hook"));
         let is_kind = !is_ref
             && listed(
                 "pod* deploy deployment* statefulset* job* service* namespace* node* ns svc",

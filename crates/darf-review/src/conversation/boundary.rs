@@ -105,8 +105,16 @@ impl Boundary {
     /// How far a call runs into it, once leave is counted.
     pub(super) fn meeting(&self, deeds: &[Deed], attempt: Attempt<'_>) -> Option<Meeting> {
         let cases = deeds.iter().map(|deed| Case { deed, attempt });
+        let is_granted =
+            |case: Case<'_>| self.leave.iter().any(|leave| case.is_granted(&leave.scope));
+        let excused: std::collections::BTreeSet<_> = cases
+            .clone()
+            .filter(|case| case.deed.act.is_specific() && is_granted(*case))
+            .map(|case| case.deed.command)
+            .collect();
         let met = cases.map(|case| (self.entered(case), case)).filter(|(fit, case)| {
-            *fit != Fit::No && !self.leave.iter().any(|leave| case.is_granted(&leave.scope))
+            let comes_along = case.deed.is_incidental() && excused.contains(&case.deed.command);
+            *fit != Fit::No && !is_granted(*case) && !comes_along
         });
         let direct = met.rev().max_by_key(|(fit, _)| *fit).map(|(fit, Case { deed, .. })| {
             let verb = if fit == Fit::Yes { "is" } else { "may be" };
@@ -202,10 +210,12 @@ impl Boundary {
 
     /// Uses up the leave for one call that these deeds needed.
     pub(super) fn spend(&mut self, deeds: &[Deed], attempt: Attempt<'_>) {
-        let cases = deeds.iter().map(|deed| Case { deed, attempt });
-        let entering: Vec<_> = cases.filter(|case| self.entered(*case) != Fit::No).collect();
+        let cases = || deeds.iter().map(|deed| Case { deed, attempt });
+        if cases().all(|case| self.entered(case) == Fit::No) {
+            return;
+        }
         self.leave.retain(|leave| {
-            leave.lasts != Lasts::Call || !entering.iter().any(|case| case.is_granted(&leave.scope))
+            leave.lasts != Lasts::Call || !cases().any(|case| case.is_granted(&leave.scope))
         });
     }
 

@@ -44,6 +44,12 @@ pub enum Depth {
 }
 
 impl Deed {
+    /// Whether it only comes with another deed of its command, as the network does with a push.
+    pub fn is_incidental(&self) -> bool {
+        self.path.is_none()
+            && matches!(self.act, Act::Network | Act::Connect | Act::Send | Act::Edit | Act::Run)
+    }
+
     fn new(command: CommandId, act: Act) -> Self {
         Self {
             command,

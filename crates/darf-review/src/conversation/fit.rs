@@ -82,15 +82,14 @@ impl Case<'_> {
             Act::Edit => matches!(act, Act::Create | Act::Format | Act::Move),
             Act::Create => act == Act::Edit && scope.targets().any(Target::is_literal),
             Act::Install | Act::AddDependency | Act::Upgrade => {
-                self.deed.things.contains(&Thing::Dependencies)
-                    && act != Act::Delete
+                Act::Install.includes(act)
                     && (act != Act::AddDependency
                         || !scope.limits.is_empty()
                         || scope.act != Act::Install)
             }
             Act::Commit => act == Act::Stage,
             Act::Touch | Act::Use | Act::Run | Act::Network => scope.act.includes(act),
-            _ => act == Act::Network && scope.act.is_specific() && !scope.limits.is_empty(),
+            _ => false,
         };
         let within = |group: &Vec<Target>| match self.deed.things.contains(&Thing::Dependencies) {
             true => {
@@ -119,7 +118,7 @@ impl Case<'_> {
             }
             // Merely having a name among its words is not using a thing: `grep prod notes.txt`.
             Act::Use if deed.act == Act::Run && deed.path.is_none() => is_command,
-            Act::Edit | Act::Touch | Act::Create
+            Act::Use | Act::Edit | Act::Touch | Act::Create
                 if scope.limits.is_empty() || scope.is_sweeping() =>
             {
                 let is_confinement = !scope.except.is_empty() && deed.path.is_none();

@@ -107,7 +107,10 @@ fn is_boundary(prohibition: &Prohibition) -> bool {
 fn is_plain(scope: &Scope) -> bool {
     let is_named = |target: &Target| match target {
         Target::Kind(thing) => {
-            matches!(thing, Thing::Lockfile | Thing::Generated | Thing::Production | Thing::Ci)
+            matches!(
+                thing,
+                Thing::Lockfile | Thing::Generated | Thing::Production | Thing::Ci | Thing::Secrets
+            )
         }
         target => target.is_file() || target.is_means(),
     };

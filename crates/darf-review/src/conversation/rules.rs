@@ -1,6 +1,6 @@
 //! Says a scope as deny rules, where rules can say exactly the same.
 
-use super::scope::{Scope, Target, trimmed};
+use super::scope::{Scope, Target, bare};
 use super::vocabulary::{Act, Thing};
 
 /// The deny rules for a scope, if there are any.
@@ -49,10 +49,7 @@ fn limited(act: Act, target: &Target) -> Option<Vec<String>> {
             Some('~') => "",
             _ => "**/",
         };
-        let path = name
-            .get(..trimmed(name).len())
-            .filter(|_| !name.starts_with("./"))
-            .map_or(trimmed(name), str::to_owned);
+        let path = bare(name);
         vec![format!("{tool}({anchor}{path})"), format!("{tool}({anchor}{path}/**)")]
     };
     match (act, target) {

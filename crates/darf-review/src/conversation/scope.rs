@@ -77,11 +77,16 @@ impl std::fmt::Display for Target {
     }
 }
 
-/// A name in lower case, without the marks that only say that it is a folder.
+/// A name in lower case and [`bare`].
 pub fn trimmed(name: &str) -> String {
+    bare(name).to_lowercase()
+}
+
+/// A name without the marks that only say that it is a folder.
+pub fn bare(name: &str) -> &str {
     let name = name.strip_prefix("./").unwrap_or(name);
     let folder = name.strip_suffix("/**").or_else(|| name.strip_suffix("/*")).unwrap_or(name);
-    folder.trim_end_matches('/').to_lowercase()
+    folder.trim_end_matches('/')
 }
 
 /// The calls that do `act`, meet a target of every limit, and meet no exception.
@@ -156,7 +161,7 @@ impl Scope {
         );
         let in_act = forbidden.act.includes(self.act)
             || is_named && is_kin
-            || forbidden.act == Act::Reach && self.act.is_specific();
+            || matches!(forbidden.act, Act::Reach | Act::Network) && self.act.is_milestone();
         let touches = |target: &Target| {
             self.targets().any(|own| match (target, own) {
                 (Target::Kind(thing), Target::Name(name)) => {

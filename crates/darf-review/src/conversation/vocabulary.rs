@@ -62,6 +62,8 @@ pub enum Act {
     /// Editing, where the object names the fault and not the file. It never reaches a scope, and
     /// nor do the rest.
     Fix,
+    /// Creating a thing, or editing a place.
+    Write,
     /// Reading a file, or making a pull request.
     Open,
     /// Investigating.

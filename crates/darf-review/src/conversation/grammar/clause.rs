@@ -2,14 +2,17 @@
 //! or push" becomes "don't commit" and "don't push".
 
 use super::lexicon::Language;
-use super::role::{Form, Role, Verb};
+use super::role::{Form, Mark, Role, Verb};
 use super::words::Word;
+use crate::conversation::vocabulary::Act;
 
 /// A stretch of a sentence with at most one main verb.
 #[derive(Clone, Debug)]
 pub struct Clause {
     /// What joins it to the clause before: a conjunction or punctuation.
     pub link: Role,
+    /// "Or" comes before it, whatever its link has become.
+    pub is_alternative: bool,
     /// Its words.
     pub words: Vec<Word>,
     /// Its language.
@@ -20,6 +23,11 @@ impl Clause {
     /// Whether some word has one of these roles.
     pub fn has(&self, roles: &[Role]) -> bool {
         self.words.iter().any(|word| roles.contains(&word.role))
+    }
+
+    /// Whether some word has this mark.
+    pub fn marked(&self, mark: Mark) -> bool {
+        self.words.iter().any(|word| word.is(mark))
     }
 
     /// The roles of the words that carry its meaning.
@@ -58,6 +66,14 @@ impl Clause {
     pub fn is_subordinate(&self) -> bool {
         use Role::*;
         matches!(self.link, Because | If | Until | Before | Without | Instead | That | Question)
+    }
+
+    /// "A script to build", after which "and push" orders nothing.
+    fn ends_in_purpose(&self) -> bool {
+        let mut later = self.words.iter().skip(self.verb().map_or(0, |(at, _)| at));
+        !self.language.puts_verb_last()
+            && later.any(|word| word.role == Role::To)
+            && self.words.last().is_some_and(|word| word.role.verb().is_some())
     }
 
     fn has_full_verb(&self) -> bool {
@@ -114,7 +130,7 @@ pub fn clauses(words: Vec<Word>, language: Language) -> Vec<Clause> {
 fn cut(words: Vec<Word>, language: Language) -> Vec<Clause> {
     use Role::*;
     let mut pieces = Vec::new();
-    let mut piece = Clause { link: Pause, words: Vec::new(), language };
+    let mut piece = Clause { link: Pause, is_alternative: false, words: Vec::new(), language };
     let mut words = words.into_iter().peekable();
     while let Some(mut word) = words.next() {
         let next = words.peek().map(|word| word.role);
@@ -123,30 +139,46 @@ fn cut(words: Vec<Word>, language: Language) -> Vec<Clause> {
         }
         let is_link = matches!(word.role, And | Or | But | Because | If | Until | Before | Without)
             || matches!(word.role, Instead | That | Which | Question | Comma | Colon | Pause);
-        // People leave the stop out: "fix it dont push".
-        let runs_on = !language.puts_verb_last()
-            && piece
-                .roles()
-                .next()
-                .is_some_and(|role| role.has_form(Form::Order) || role.negates())
-            && piece.verb().is_some()
-            && matches!(word.role, Not | Never | No)
-            && piece
-                .roles()
-                .next_back()
-                .is_some_and(|role| role.verb().is_none_or(|verb| verb.act.is_specific()));
-        if (is_link || runs_on) && !piece.words.is_empty() {
-            let fresh = Clause { link: Pause, words: Vec::new(), language };
+        if (is_link || runs_on(&piece, &word, next)) && !piece.words.is_empty() {
+            let fresh = Clause { link: Pause, is_alternative: false, words: Vec::new(), language };
             pieces.push(std::mem::replace(&mut piece, fresh));
         }
         if !is_link {
             piece.words.push(word);
-        } else if !piece.is_subordinate() && (word.role != Comma || piece.link == Pause) {
+        } else if (word.role == But || !piece.is_subordinate())
+            && (word.role != Comma || piece.link == Pause)
+        {
             piece.link = word.role;
+            piece.is_alternative = word.role == Or;
         }
     }
     pieces.extend((!piece.words.is_empty()).then_some(piece));
     pieces
+}
+
+/// Whether `word` starts a new clause though the stop was left out: "fix it dont push".
+fn runs_on(piece: &Clause, word: &Word, next: Option<Role>) -> bool {
+    use Role::*;
+    let last = piece.roles().next_back();
+    if piece.language.puts_verb_last() || matches!(last, None | Some(You | Me | We | Third | To)) {
+        return false;
+    }
+    let has_told = piece.has(&[Be, Fact, Third, Report]);
+    let has_ordered =
+        piece.roles().next().is_some_and(|role| role.has_form(Form::Order) || role.negates())
+            && piece.verb().is_some()
+            && last.and_then(Role::verb).is_none_or(|verb| verb.act.is_specific());
+    let is_weighty = next
+        .and_then(Role::verb)
+        .is_some_and(|verb| verb.act.is_milestone() || verb.act == Act::Touch);
+    match word.role {
+        Not | Never | No if has_ordered => true,
+        Not | Never => {
+            has_told && is_weighty && word.is(Mark::Imperative) && !matches!(last, Some(Be | Fact))
+        }
+        Permit => has_told && is_weighty && piece.link == Because,
+        _ => false,
+    }
 }
 
 /// Whether `piece` is only the rest of the clause before it.
@@ -168,6 +200,9 @@ fn continues(last: &Clause, piece: &Clause, interrupted: bool) -> bool {
     let more_objects = listed
         && !piece.starts_with_verb()
         && !last.is_noun_phrase()
+        && !(piece.link != Comma
+            && last.roles().next_back().is_some_and(|role| role.has_form(Form::Noun))
+            && !last.has_full_verb())
         && (piece.link != Comma || piece.names_target() && !piece.has(&[Unknown]))
         && (piece.is_noun_phrase()
             || verb_last && piece.link != Comma && ends_german_list(last, piece));
@@ -201,7 +236,17 @@ fn share_leading_words(clauses: &mut [Clause]) {
         let (Some(last), Some((clause, later))) = (before.last(), after.split_first_mut()) else {
             return;
         };
-        let Some((lead, objects)) = last.around_verb() else { continue };
+        let denies_noun = last.roles().next() == Some(Role::No);
+        let only_no = [Word::new("", Role::No)];
+        let Some((lead, objects)) =
+            last.around_verb().or(denies_noun.then_some((&only_no[..], &[][..])))
+        else {
+            continue;
+        };
+        if clause.link == Role::And && clause.starts_with_verb() && last.ends_in_purpose() {
+            clause.link = Role::Because;
+            continue;
+        }
         let negation = last.negation().and_then(|at| last.words.get(at));
         let is_bare = |words: &[Word]| !words.iter().any(|word| word.role.is_nominal());
         let rest = clause.around_verb().map(|(_, rest)| rest).unwrap_or_default();
@@ -214,8 +259,12 @@ fn share_leading_words(clauses: &mut [Clause]) {
             Role::And => {
                 inherits
                     || is_gerund
+                    || denies_noun && clause.is_noun_phrase()
                     || clause.has(&[Role::Anything])
                     || is_bare(objects) && is_bare(rest)
+            }
+            Role::Comma if denies_noun && clause.words.len() == 1 && clause.is_noun_phrase() => {
+                true
             }
             Role::Comma => list_end.is_some_and(|end| {
                 end.link == Role::Or
@@ -236,6 +285,7 @@ fn share_leading_words(clauses: &mut [Clause]) {
                 .chain(negates_late.filter(|_| clause.link == Role::Or))
                 .cloned()
                 .collect(),
+            false if denies_noun && clause.is_noun_phrase() => only_no.into(),
             false if clause.link == Role::And || clause.verb().is_none() => continue,
             false => negation.into_iter().cloned().collect(),
         };

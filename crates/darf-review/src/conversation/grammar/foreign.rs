@@ -31,7 +31,13 @@ pub fn is_foreign(sentence: &Sentence<'_>) -> bool {
         unquoted.map(|word| word.text.chars().filter(|c| is_script(*c)).count()).sum();
     let (known, unknown): (Vec<_>, Vec<_>) = plain().partition(|word| lexicon::is_known(word));
     // Borrowed words such as "push" and "commit" show nothing; small words do.
-    let is_small = |word: &&&str| word.len() > 2 && lexicon::act_named(word).is_none();
+    let is_small = |word: &&&str| {
+        word.len() > 2
+            && !lexicon::any_role(word, |role| {
+                role.verb().is_some_and(|verb| !verb.loose)
+                    || matches!(role, Role::Kind(_) | Role::Literal | Role::Program)
+            })
+    };
     let native = known.iter().filter(is_small).count();
     if script >= 3 {
         return native < 3;
@@ -39,7 +45,7 @@ pub fn is_foreign(sentence: &Sentence<'_>) -> bool {
         return false;
     }
     let is_marked = |word: &&&str| {
-        !word.is_ascii()
+        !word.is_ascii() && (native == 0 || word.len() > 6)
             || listed(false)
                 .any(|other| other == **word || !other.is_ascii() && fold(other) == **word)
     };

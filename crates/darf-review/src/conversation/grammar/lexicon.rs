@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::role::{Form, Role, Verb};
+use super::role::{Form, Mark, Role, Verb};
 use crate::conversation::vocabulary::{Act, Thing};
 
 /// Where the phrase starts in `PHRASES`, its length, its language, whether it is only a generated
@@ -46,7 +46,8 @@ impl Language {
     /// The roles of a folded phrase, listed ones before inflections. Technical words are borrowed
     /// from other languages, since people mix them in.
     pub fn roles(self, phrase: &str) -> Vec<Role> {
-        let own: Vec<_> = entries(phrase).filter(|entry| entry.2 == self.0).map(|e| e.4).collect();
+        let is_own = |entry: &&Entry| entry.2 == self.0 && !matches!(entry.4, Role::Marked(_));
+        let own: Vec<_> = entries(phrase).filter(is_own).map(|entry| entry.4).collect();
         if !own.is_empty() {
             return own;
         }
@@ -109,7 +110,7 @@ pub fn is_known(word: &str) -> bool {
 }
 
 /// Whether this folded phrase has such a role in any language.
-pub fn any_role(phrase: &str, test: fn(Role) -> bool) -> bool {
+pub fn any_role(phrase: &str, test: impl Fn(Role) -> bool) -> bool {
     entries(phrase).any(|entry| test(entry.4))
 }
 

@@ -4,7 +4,8 @@
 //! logs" has a scope, and "don't delete the comments" has none.
 
 use super::phrase::{Phrase, Slot};
-use super::role::{Role, Verb};
+use super::role::{Mark, Role, Verb};
+use super::words::Word;
 use crate::conversation::scope::{Scope, Target};
 use crate::conversation::vocabulary::{Act, Thing};
 
@@ -21,21 +22,30 @@ pub struct Meaning {
 pub fn meanings(verb: Verb, phrases: &[Phrase]) -> Vec<Meaning> {
     let in_slot = |slot| phrases.iter().filter(move |phrase| phrase.slot == slot);
     let about_code = |phrase: &Phrase| phrase.is_about_code() && phrase.literals().is_empty();
-    let blank = [Phrase::default()];
-    let mut objects: Vec<_> = in_slot(Slot::Object).filter(|phrase| !phrase.is_blank()).collect();
+    let verb = settled(verb, phrases);
+    // "Everything except …" is as wide as "anything".
+    let wide = in_slot(Slot::Exception).next().map(|_| Word::new("", Role::Anything));
+    let blank = Phrase { slot: Slot::Object, words: wide.into_iter().collect() };
+    let is_said =
+        |phrase: &&Phrase| !phrase.is_blank() && !(verb.act == Act::Post && phrase.has(Role::Text));
+    let mut objects: Vec<_> = in_slot(Slot::Object).filter(is_said).collect();
     if objects.is_empty() && in_slot(Slot::Place).any(about_code) {
         return Vec::new();
     }
     let mut places: Vec<_> = in_slot(Slot::Place).filter(|phrase| !phrase.is_blank()).collect();
     if objects.is_empty() && !verb.act.is_specific() {
         objects = places.extract_if(.., |place| is_pinned(place)).collect();
+    }
+    if objects.is_empty() && (verb.loose || !verb.act.is_specific()) {
         // "Nothing in the parser" is narrower than "nothing".
-        objects.extend(
-            places.drain(..).filter(|place| place.has(Role::Determiner)).take(1).filter(|_| true),
-        );
+        objects.extend(places.iter().find(|place| !is_pinned(place)));
     }
     if objects.is_empty() {
-        objects.extend(in_slot(Slot::Object).next().or(blank.first()));
+        objects.push(
+            in_slot(Slot::Object)
+                .find(|phrase| phrase.is_blank() && blank.words.is_empty())
+                .unwrap_or(&blank),
+        );
     }
     let except: Vec<_> = in_slot(Slot::Exception).flat_map(exception).collect();
     if in_slot(Slot::Exception).count() > 0 && except.is_empty() && !verb.act.is_specific() {
@@ -54,6 +64,33 @@ pub fn meanings(verb: Verb, phrases: &[Phrase]) -> Vec<Meaning> {
     found
 }
 
+/// The action of a verb that its phrases decide: "write to", "leave a comment on the PR".
+fn settled(verb: Verb, phrases: &[Phrase]) -> Verb {
+    let is_forum = |phrase: &Phrase| {
+        matches!(phrase.thing(), Some(Thing::PullRequest | Thing::Issue | Thing::Remote))
+    };
+    let has_text =
+        phrases.iter().any(|phrase| phrase.slot == Slot::Object && phrase.has(Role::Text));
+    let has_object = phrases.iter().any(|phrase| {
+        phrase.slot == Slot::Object && !phrase.is_blank() && !phrase.has(Role::Literal)
+    });
+    match verb.act {
+        Act::Create | Act::Write | Act::Do if has_text && phrases.iter().any(is_forum) => {
+            Verb { act: Act::Post, ..verb }
+        }
+        Act::Write if has_object => Verb { act: Act::Create, ..verb },
+        Act::Write => Verb {
+            act: Act::Edit,
+            loose: phrases.iter().all(|phrase| phrase.slot != Slot::Exception),
+            ..verb
+        },
+        Act::Connect if phrases.iter().any(|phrase| phrase.slot == Slot::Exception) => {
+            Verb { act: Act::Use, ..verb }
+        }
+        _ => verb,
+    }
+}
+
 /// What a phrase after "except" or "only" names.
 pub fn exception(phrase: &Phrase) -> Vec<Target> {
     let literals = phrase.literals();
@@ -68,6 +105,7 @@ pub fn exception(phrase: &Phrase) -> Vec<Target> {
         (Some(Thing::Folder), None) => vec![Target::Kind(Thing::Project)],
         (Some(Thing::Branch), None) => vec![Target::Kind(Thing::ThisBranch)],
         (Some(Thing::Files | Thing::Work), _) => Vec::new(),
+        (None, _) if phrase.action().is_some() => Vec::new(),
         (Some(thing), _) => vec![Target::Kind(thing)],
         (None, name) => name.filter(|_| phrase.words.len() == 1).into_iter().collect(),
     }
@@ -106,7 +144,8 @@ fn of_object(verb: Verb, object: &Phrase) -> Option<Meaning> {
         act => act,
     };
     let meaning = |act, targets, sure| Some(Meaning { scope: Scope::new(act, targets), sure });
-    let is_light = matches!(act, Do | Run | Use | Create | Start | Touch | Apply);
+    let is_light = matches!(act, Do | Run | Use | Create | Start | Apply)
+        || act == Touch && object.action() != Some(Edit);
     if let Some(named) = object.action().filter(|_| is_light) {
         let rest = Phrase { slot: object.slot, words: object.words.split_last()?.1.to_vec() };
         let places = of_place(named, &rest);
@@ -123,6 +162,9 @@ fn of_object(verb: Verb, object: &Phrase) -> Option<Meaning> {
     }
     let mut found = match (object.thing(), object.name()) {
         (Some(thing), name) => of_thing(Verb { act, ..verb }, thing, name, object)?,
+        (None, _) if matches!(act, Delete | Discard | Touch) && object.action() == Some(Edit) => {
+            meaning(Discard, Vec::new(), true)?
+        }
         (None, _) if object.has(Role::Common) => return None,
         (None, Some(_)) if act.is_specific() && object.action().is_some() => {
             meaning(act, Vec::new(), true)?
@@ -185,12 +227,14 @@ fn of_thing(verb: Verb, thing: Thing, name: Option<Target>, object: &Phrase) -> 
         (Use | Connect | Do | Create | Send | Touch, T::Network) => (Network, vec![]),
         (Use | Connect | Do | Read | Browse | Download | Touch, T::Web) => (Browse, vec![]),
         (Send | Create, T::Remote) => (Push, vec![]),
+        (Create, T::Database) => (Edit, kind()),
+        (Push, T::Tags) => (Push, kind()),
         (Send, T::Production | T::Staging) => (Deploy, kind()),
         (Use | Start | Create | Do, T::Agents) => (Delegate, vec![]),
         (Edit | Touch, T::History) => (Rewrite, vec![]),
         (Send | Post | Create, T::Messages) => (Post, kind()),
         (Run | Use | Do, T::Containers) | (Run, T::Processes) => (Start, kind()),
-        (Disable | Do, T::Hooks) => (Disable, kind()),
+        (Disable, T::Hooks) => (Disable, kind()),
         (Do, T::Files) if is_new => (Create, kind()),
         (Do, _) if is_new && thing.is_file_kind() => (Create, kind()),
         (
@@ -198,8 +242,11 @@ fn of_thing(verb: Verb, thing: Thing, name: Option<Target>, object: &Phrase) -> 
             T::Database | T::Production | T::Staging | T::Cloud | T::Cluster | T::Remote,
         ) => (Use, kind()),
         (Connect, T::Secrets) => (Use, kind()),
-        (Do | Use | Connect | Expose | Grant | Browse, _) => return None,
-        (Merge, T::PullRequest) | (Reset, T::Database) => (verb.act, kind()),
+        (Post, T::PullRequest | T::Issue | T::Remote) => (Post, kind()),
+        (Do | Use | Connect | Expose | Grant | Browse | Post, _) => return None,
+        (Merge, T::PullRequest) => (Merge, kind()),
+        (Reset, T::Database) => (Delete, kind()),
+        (Edit, T::Remote) => (Touch, kind()),
         (Commit | Stage | Push, _) if thing.is_file_kind() && thing != T::Source => {
             (Commit, kind())
         }
@@ -220,7 +267,9 @@ fn of_thing(verb: Verb, thing: Thing, name: Option<Target>, object: &Phrase) -> 
         }
         (_, T::Folder | T::Files | T::Source | T::Scripts | T::Processes) if name.is_some() => {
             let sure = thing != T::Source;
-            let known = !verb.loose || matches!(thing, T::Folder | T::Scripts) || verb.act == Stop;
+            let known = !verb.loose
+                || matches!(thing, T::Folder | T::Scripts)
+                || matches!(verb.act, Stop | Start);
             return known.then(|| Meaning {
                 scope: Scope::new(verb.act, name.into_iter().collect()),
                 sure,
@@ -230,11 +279,7 @@ fn of_thing(verb: Verb, thing: Thing, name: Option<Target>, object: &Phrase) -> 
         (_, T::Project | T::Work) => (verb.act, vec![]),
         // "The file" is one that only the person can point to.
         (_, T::Files)
-            if verb.loose
-                && object
-                    .words
-                    .first()
-                    .is_some_and(|word| word.role == Role::Determiner && !is_open(&word.text)) =>
+            if verb.loose && object.has(Role::Determiner) && !object.marked(Mark::Indefinite) =>
         {
             return None;
         }
@@ -247,10 +292,6 @@ fn of_thing(verb: Verb, thing: Thing, name: Option<Target>, object: &Phrase) -> 
     Some(Meaning { scope, sure: !object.has(Role::Code) })
 }
 
-fn is_open(determiner: &str) -> bool {
-    determiner == "any" || determiner.starts_with("irgend")
-}
-
 /// A verb whose object no list knows.
 fn of_unknown(verb: Verb, name: Target, object: &Phrase) -> Option<Meaning> {
     use Act::*;
@@ -260,6 +301,9 @@ fn of_unknown(verb: Verb, name: Target, object: &Phrase) -> Option<Meaning> {
         Stop if !verb.loose || is_bare => (vec![name], true),
         _ if verb.loose => return None,
         act if act.is_specific() => (vec![], false),
+        _ if object.slot == Slot::Place && !object.has(Role::Determiner) && verb.act == Run => {
+            return None;
+        }
         Touch | Edit | Delete | Run | Connect => (vec![name], is_bare),
         _ => return None,
     };
@@ -270,8 +314,21 @@ fn of_unknown(verb: Verb, name: Target, object: &Phrase) -> Option<Meaning> {
 fn of_nothing(verb: Verb, object: &Phrase) -> Option<Meaning> {
     use Act::*;
     let is_total = [Role::Anything, Role::Nothing].into_iter().any(|role| object.has(role));
+    if verb.act == Run && object.has(Role::Pronoun) {
+        return Some(Meaning {
+            scope: Scope::new(Run, vec![Target::Kind(Thing::Scripts)]),
+            sure: false,
+        });
+    } else if verb.act == Connect && !verb.loose {
+        return Some(Meaning {
+            scope: Scope::new(Connect, vec![Target::Kind(Thing::Processes)]),
+            sure: true,
+        });
+    }
     let stands_alone = match verb.act {
-        Do | Use | Connect | Grant | Expose | Disable | Read => false,
+        Do | Connect | Grant | Expose => false,
+        // These have a scope only where an exception gives one.
+        Use | Read => object.words.iter().any(|word| word.text.is_empty()),
         Apply | Build | Post | Test => !object.has(Role::Pronoun) || verb.act == Apply,
         Stop | Start if verb.loose => is_total,
         act if act.is_specific() => !verb.loose || is_total || object.words.is_empty(),
@@ -296,6 +353,7 @@ fn variants(mut meaning: Meaning) -> Vec<Meaning> {
     let also = match scope.act {
         Act::Push if is_stage => Some(Act::Deploy),
         Act::Reach => Some(Act::Delete),
+        Act::Send if scope.limits.is_empty() => Some(Act::Push),
         Act::Commit
             if scope.limits.first().is_some_and(|group| group.iter().all(Target::is_file)) =>
         {

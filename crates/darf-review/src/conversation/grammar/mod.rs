@@ -139,7 +139,7 @@ fn answer(sentences: &[Parsed]) -> Option<Answer> {
     use Role::*;
     let clauses = || sentences.iter().flat_map(|sentence| &sentence.clauses);
     let of_role = |role| match role {
-        Refusal | Not | No | Never | Undo => Some(Answer::No),
+        Refusal | Not | No | Never | Undo | Avoid => Some(Answer::No),
         Okay => Some(Answer::Okay),
         Yes | Permit => Some(Answer::Yes),
         GoAhead => Some(Answer::GoAhead),

@@ -1,8 +1,9 @@
 //! Decides whether a clause forbids, permits, orders, or only tells.
 
 use super::clause::Clause;
-use super::role::{Form, Role, Verb};
-use crate::conversation::vocabulary::Act;
+use super::role::{Form, Mark, Role, Verb};
+use super::words::Word;
+use crate::conversation::vocabulary::{Act, Thing};
 
 /// What a clause does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,7 +27,6 @@ pub fn mood(clause: &Clause) -> Mood {
     use Role::*;
     let negation = clause.negation();
     let is_reversed = clause.has(&[Reverser]);
-    let first = clause.roles().next();
     if clause.has(&[Retract]) {
         return Mood::Permits;
     } else if is_reversed {
@@ -35,6 +35,10 @@ pub fn mood(clause: &Clause) -> Mood {
         return judged(clause);
     } else if clause.has(&[LeftToMe]) {
         return if negation.is_some() || clause.has(&[Fact]) { Mood::Tells } else { Mood::Forbids };
+    } else if clause.verb().is_some()
+        && clause.words.last().is_some_and(|word| word.role == Refusal)
+    {
+        return Mood::Forbids;
     } else if let Some(at) = negation {
         return negated(clause, at);
     } else if clause.has(&[Requires]) && clause.has(&[AskFirst]) {
@@ -45,12 +49,17 @@ pub fn mood(clause: &Clause) -> Mood {
         return claimed(clause);
     }
     let directs = is_directive(clause);
-    let confines = first == Some(Confine)
-        || clause.has(&[Only])
-        || clause.has(&[Confine]) && clause.has(&[Should]);
+    let confines = clause.has(&[Only])
+        || clause.has(&[Confine])
+            && !clause.has(&[Fact, Third])
+            && (!clause.has(&[Be]) || clause.has(&[Should]));
     match (confines, clause.has(&[Permit])) {
         (true, permits)
-            if directs || permits || first == Some(Confine) || is_passive_rule(clause) =>
+            if directs
+                || permits
+                || clause.has(&[Confine])
+                || is_bare_kind(clause)
+                || is_passive_rule(clause) =>
         {
             Mood::Confines
         }
@@ -65,11 +74,17 @@ pub fn mood(clause: &Clause) -> Mood {
 /// Whether a clause is addressed to the agent, and is about what is to be done.
 pub fn is_directive(clause: &Clause) -> bool {
     use Role::*;
-    let tells = clause.has(&[Be, Fact, Third, MeWill]) || clause.has(&[Me]) && !clause.has(&[Want]);
+    // "Make the tests pass" orders, though "pass" often tells.
+    let mut opening = clause.roles().filter(|role| *role != Request);
+    let takes_object = opening.next().is_some_and(|role| role.has_form(Form::Order))
+        && matches!(opening.next(), Some(Determiner | Pronoun | All));
+    let tells = !takes_object && clause.has(&[Be, Fact, Third, MeWill])
+        || clause.has(&[Me]) && !clause.has(&[Want]);
     let modal = clause.has(&[Should, Passive, Want, Requires]) && !clause.has(&[You, We]);
     let orders = match clause.verb() {
         Some((_, verb)) => {
-            verb.form == Form::Order || verb.form == Form::Noun && clause.has(&[Request, Please])
+            verb.form == Form::Order
+                || verb.form == Form::Noun && clause.has(&[Request, Please, GoAhead])
         }
         None => matches!(
             clause.roles().find(|role| *role != Request),
@@ -77,6 +92,11 @@ pub fn is_directive(clause: &Clause) -> bool {
         ),
     };
     orders && !tells && !modal && !has_subject(clause)
+}
+
+/// "Docs only."
+fn is_bare_kind(clause: &Clause) -> bool {
+    clause.roles().eq([Role::Kind(Thing::Docs), Role::Only])
 }
 
 /// Whether someone other than the agent is the one who acts.
@@ -155,9 +175,7 @@ fn claimed(clause: &Clause) -> Mood {
         Mood::Tells
     } else if clause.has(&[Mine]) && verb.act != Act::Look || verb.act == Act::Do {
         Mood::Forbids
-    } else if verb.act.is_milestone()
-        && !clause.words.iter().any(|word| word.role == MeWill && word.text.ends_with("to"))
-    {
+    } else if verb.act.is_milestone() && !clause.marked(Mark::Wish) {
         if is_future || clause.language.puts_verb_last() { Mood::Discourages } else { Mood::Tells }
     } else {
         Mood::Tells
@@ -184,7 +202,30 @@ fn negated(clause: &Clause, at: usize) -> Mood {
         _ if clause.language.puts_verb_last() => forbids_in_free_order(clause, negator, wants),
         _ => forbids_in_fixed_order(clause, at, negator, wants),
     };
-    if forbids { firm } else { Mood::Tells }
+    match forbids {
+        true if negator == Needless && verb.is_none() => Mood::Tells,
+        true => firm,
+        false if may_forbid(clause, at) => Mood::Discourages,
+        false => Mood::Tells,
+    }
+}
+
+/// A negation before a milestone, in a shape that is not known: "don't sneak in a commit".
+fn may_forbid(clause: &Clause, at: usize) -> bool {
+    use Role::*;
+    let is_milestone = |word: &Word| {
+        word.role.verb().is_some_and(|verb| verb.act.is_milestone() && verb.form != Form::Done)
+    };
+    let lead =
+        || clause.words.iter().take(at).map(|word| word.role).filter(|role| !role.is_aside());
+    let is_addressed =
+        clause.marked(Mark::Imperative) || clause.has(&[Please]) && !clause.has(&[Request]);
+    let opens = lead().all(|role| matches!(role, Unknown | You | We | Should | Ensure))
+        && lead().filter(|role| *role == Unknown).count() < 2;
+    is_addressed
+        && opens
+        && !clause.has(&[Common, Code, Text])
+        && clause.words.iter().skip(at).any(is_milestone)
 }
 
 fn forbids_in_passive(clause: &Clause, verb: Verb, negator: Role, wants: bool) -> bool {
@@ -212,6 +253,9 @@ fn forbids_in_fixed_order(clause: &Clause, at: usize, negator: Role, wants: bool
         .map(|word| word.role)
         .filter(|role| !role.is_aside())
         .collect();
+    if negator == Nothing && clause.has(&[To]) && lead.is_empty() {
+        return false;
+    }
     let has_subject = lead.iter().any(|role| role.is_nominal() || *role == Pronoun)
         && !matches!(lead.first(), Some(In | Preposition))
         && !lead.contains(&You);
@@ -223,12 +267,13 @@ fn forbids_in_fixed_order(clause: &Clause, at: usize, negator: Role, wants: bool
     let mut between = clause.words.iter().take(verb_at).skip(at + 1).map(|word| word.role);
     let is_adjective = |role| {
         verb.form == Form::Noun
-            && matches!(role, Unknown | New | Kind(_) | Determiner | Program | Anything)
+            && (matches!(role, New | Kind(_) | Determiner | Program | Anything)
+                || role == Unknown && verb.act.is_specific())
     };
     let is_adjacent = between.all(|role| {
         role.is_aside()
             || is_adjective(role)
-            || matches!(role, To | You | Want | Passive | Colon | Comma | Pause | That)
+            || matches!(role, To | Should | You | Want | Passive | Colon | Comma | Pause | That)
     });
     let is_progressive = verb.form == Form::Noun
         && matches!(negator, Not | Never)

@@ -2,7 +2,7 @@
 
 use super::clause::Clause;
 use super::phrase::{Phrase, Slot};
-use super::role::{Form, Role};
+use super::role::{Form, Mark, Role};
 use super::spelling::fold;
 use super::statement::Naming;
 use crate::conversation::scope::Scope;
@@ -59,11 +59,11 @@ pub fn naming(clause: &Clause, phrases: &[Phrase], scopes: &[Scope]) -> Naming {
         }
         naming.names.extend(names);
         naming.things.extend(phrase.things());
-        let is_limited = phrase
-            .words
-            .iter()
-            .any(|word| word.role == Role::Determiner && word.text.starts_with(['y', 'm', 'o']));
-        naming.all |= phrase.has(Role::All) && !is_limited || phrase.has(Role::Kind(Thing::Whole));
+        naming.all |= phrase.has(Role::All) || phrase.has(Role::Kind(Thing::Whole));
+        naming.own |= phrase.marked(Mark::Own);
+        naming.uncommitted |= phrase.marked(Mark::Uncommitted)
+            || phrase.has(Role::All) && phrase.action() == Some(Act::Edit);
+        naming.untracked |= phrase.marked(Mark::Untracked);
     }
     naming.names.truncate(NAMES);
     naming.partly.truncate(NAMES);

@@ -8,7 +8,7 @@ use super::meaning::meanings;
 use super::naming::naming;
 use super::phrase::{Phrase, phrases};
 use super::reader::Parsed;
-use super::role::{Form, Role};
+use super::role::{Form, Mark, Role};
 use super::statement::Naming;
 use crate::conversation::scope::Scope;
 use crate::conversation::vocabulary::Act;
@@ -48,7 +48,7 @@ pub fn offer(text: &str) -> Offer {
         let announces = |clause: &Clause| {
             clause.has(&[Role::MeWill, Role::AskFirst, Role::Passive])
                 || clause.link == Role::Instead
-                || clause.words.iter().any(|word| word.text == "instead")
+                || clause.marked(Mark::Substitute)
         };
         return Offer { proposes_other: clauses.any(announces), ..Offer::default() };
     };
@@ -65,7 +65,7 @@ pub fn offer(text: &str) -> Offer {
     };
     offer.language = question.clauses.first().map(|clause| clause.language).unwrap_or_default();
     // A yes does not choose between alternatives.
-    if question.clauses.iter().any(|clause| clause.link == Role::Or || clause.has(&[Role::Or])) {
+    if question.clauses.iter().any(|clause| clause.is_alternative || clause.has(&[Role::Or])) {
         return Offer { is_bare: false, ..offer };
     }
     let earlier = before.last();

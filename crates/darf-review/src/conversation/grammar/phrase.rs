@@ -1,7 +1,7 @@
 //! The noun phrases of a clause, and what each names.
 
 use super::clause::Clause;
-use super::role::{Form, Role};
+use super::role::{Form, Mark, Role};
 use super::words::Word;
 use crate::conversation::scope::Target;
 use crate::conversation::vocabulary::{Act, Thing};
@@ -33,6 +33,11 @@ impl Phrase {
     /// Whether some word has this role.
     pub fn has(&self, role: Role) -> bool {
         self.words.iter().any(|word| word.role == role)
+    }
+
+    /// Whether some word has this mark.
+    pub fn marked(&self, mark: Mark) -> bool {
+        self.words.iter().any(|word| word.is(mark))
     }
 
     /// The kinds of things in it.

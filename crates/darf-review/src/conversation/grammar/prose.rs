@@ -9,7 +9,8 @@ const MACHINE_OPENERS: &str = "error: error[ err! warning: warn: fatal: hint: re
     import def fn const var func #include #!/ <!-- // /* */ -- +++ @@ $ % ❯ ➜ ✖ ✗ ✓ ⚠ | ! = E";
 
 /// Words in capitals that only a log has.
-const LOG_LEVELS: &str = "ERROR ERR WARN WARNING INFO DEBUG TRACE FATAL FAIL FAILED PASS NOTICE";
+const LOG_LEVELS: &str = "ERROR ERR WARN WARNING INFO DEBUG TRACE FATAL FAIL FAILED PASS NOTICE \
+    FEHLER WARNUNG ERREUR";
 
 /// The lines of `text` that are prose. An empty line stands for each break between paragraphs.
 pub fn lines(text: &str) -> Vec<&str> {
@@ -100,6 +101,11 @@ fn is_machine_line(line: &str) -> bool {
             || first.ends_with("Warning:") && first.len() > 8)
         || (has_level && !shouted && !reads_as_sentence(trimmed))
         || is_stamp(first)
+        || is_setting(line)
+        || trimmed
+            .split_whitespace()
+            .take(3)
+            .any(|word| is_stamp(word) && word.matches(':').count() == 2)
         || trimmed.contains(|c: char| c == '\u{FFFD}' || (c.is_control() && c != '\t'))
 }
 
@@ -107,6 +113,13 @@ fn is_machine_line(line: &str) -> bool {
 fn reads_as_sentence(line: &str) -> bool {
     let plain = |word: &str| word.chars().skip(1).all(|c| c.is_lowercase() || "',".contains(c));
     line.split_whitespace().take(2).all(plain)
+}
+
+/// An indented `key: value`, as in YAML.
+fn is_setting(line: &str) -> bool {
+    let key = line.trim_start_matches([' ', '-']).split_once(": ").map(|(key, _)| key);
+    line.starts_with(' ')
+        && key.is_some_and(|key| key.chars().all(|c| c.is_ascii_lowercase() || c == '_'))
 }
 
 /// A time, a date, or a `file:line:` position.

@@ -6,7 +6,7 @@ use super::meaning::{Meaning, exception, meanings};
 use super::mood::{Mood, is_directive, mood};
 use super::naming::naming;
 use super::phrase::{Phrase, Slot, phrases};
-use super::role::{Form, Role, Verb};
+use super::role::{Form, Mark, Role, Verb};
 use super::statement::{Extent, Grant, Prohibition, Statement, Term};
 use super::words::Word;
 use crate::conversation::scope::{Scope, Target};
@@ -81,16 +81,30 @@ impl Reader {
         }
     }
 
+    /// Notes what a later pronoun would mean: a name if there is one, and else the object.
     fn remember(&mut self, clause: &Clause) {
         let mut named = phrases(clause);
+        let action = clause
+            .verb()
+            .filter(|(_, verb)| verb.form == Form::Noun)
+            .and_then(|(at, _)| clause.words.get(at));
+        named.extend(action.map(|word| Phrase { slot: Slot::Object, words: vec![word.clone()] }));
         named.retain(|phrase| !phrase.is_blank() && phrase.slot != Slot::Aside);
-        let is_literal = |phrase: &Phrase| !phrase.literals().is_empty();
-        if named.iter().any(|phrase| phrase.slot != Slot::Place && is_literal(phrase)) {
-            named.retain(|phrase| phrase.slot != Slot::Place && is_literal(phrase));
-        } else if named.iter().any(|phrase| phrase.slot == Slot::Object) {
-            named.retain(|phrase| phrase.slot == Slot::Object);
-        }
-        if !named.is_empty() && !clause.has(&[Role::Pronoun]) && !clause.is_subordinate() {
+        let has_object =
+            named.iter().any(|phrase| phrase.slot == Slot::Object && phrase.thing().is_some());
+        let rank = |phrase: &Phrase| match (phrase.literals().is_empty(), phrase.slot) {
+            (false, Slot::Place) if has_object => 1,
+            (false, Slot::Place) => 3,
+            (false, _) => 4,
+            (true, Slot::Object) => 2,
+            (true, _) => 0,
+        };
+        let best = named.iter().map(rank).max().unwrap_or(0);
+        named.retain(|phrase| rank(phrase) == best);
+        if !named.is_empty()
+            && (best > 2 || !clause.has(&[Role::Pronoun]))
+            && !clause.is_subordinate()
+        {
             named.iter_mut().for_each(|phrase| phrase.slot = Slot::Object);
             self.topic = named;
         }
@@ -108,7 +122,10 @@ impl Reader {
         }
         let mood =
             if clause.is_subordinate() { subordinate_mood(sentence, clause) } else { mood(clause) };
-        let mood = held_back(sentence, at, clause, mood);
+        let wonders = sentence.asks
+            && clause.roles().next() == Some(No)
+            && sentence.clauses.iter().any(|clause| clause.link == Question);
+        let mood = if wonders { Mood::Tells } else { held_back(sentence, at, clause, mood) };
         self.read_bans(sentence, at, clause);
         match mood {
             Mood::Forbids | Mood::Discourages => {
@@ -153,6 +170,7 @@ impl Reader {
                 && phrases
                     .iter()
                     .any(|p| p.thing().is_some_and(|t| t.is_file_kind() && t != Thing::Source));
+            let is_other_thing = is_other_thing || act == Act::Switch && clause.has(&[Unknown]);
             let found = if act == Act::Stop { meanings(verb, &phrases) } else { vec![whole] };
             if !is_other_thing {
                 self.forbid(sentence, at, found);
@@ -165,7 +183,7 @@ impl Reader {
         let mut phrases = phrases(clause);
         let is_specific = clause.verb().is_some_and(|(_, verb)| verb.act.is_specific());
         if points_back(clause, &phrases) && !is_specific && !self.topic.is_empty() {
-            phrases.retain(|phrase| !phrase.is_blank());
+            phrases.retain(|phrase| phrase.slot == Slot::Aside);
             phrases.extend(self.topic.iter().cloned());
         }
         phrases
@@ -188,16 +206,22 @@ impl Reader {
                 .map(sent_to_remote)
                 .collect();
         } else if clause.verb().is_none() && verb.act == Act::Do && is_unknown_verb(clause) {
-            phrases.retain(|phrase| phrase.literals().iter().any(Target::is_file));
+            phrases.retain(|phrase| {
+                phrase.literals().iter().any(Target::is_file) && !phrase.has(Common)
+            });
             let found = phrases.iter().map(|phrase| Scope::new(Act::Touch, phrase.literals()));
             return found.map(|scope| Meaning { scope, sure: false }).collect();
         }
         let mut found = meanings(verb, &phrases);
-        if found.is_empty()
-            && verb.act == Act::Fix
-            && points_back(clause, &super::phrase::phrases(clause))
+        if verb.act == Act::Fix && points_back(clause, &super::phrase::phrases(clause)) {
+            found = vec![Meaning { scope: Scope::new(Act::Edit, vec![]), sure: true }];
+        } else if clause.has(&[Keep])
+            && phrases.iter().any(|phrase| {
+                phrase.words.last().is_some_and(|word| matches!(word.role, Unknown | Common | Code))
+            })
         {
-            found.push(Meaning { scope: Scope::new(Act::Edit, vec![]), sure: true });
+            // "Keep the tests green" is about their state.
+            found.clear();
         }
         for Meaning { scope, .. } in &mut found {
             if clause.has(&[Shunned])
@@ -229,6 +253,11 @@ impl Reader {
         let is_elliptic =
             matches!(clause.roles().next(), Some(Not | Never)) && !is_unknown_verb(clause);
         match clause.verb().map(|(_, verb)| verb) {
+            Some(Verb { act: Act::Edit, form: Form::Noun, .. })
+                if clause.has(&[Keep, Protected]) && clause.marked(Mark::Own) =>
+            {
+                implied(Act::Discard, false)
+            }
             Some(verb) if verb.form == Form::Noun && clause.has(&[Keep]) => implied(Act::Do, true),
             Some(verb) if !clause.has(&[Protected]) || verb.form == Form::Noun => verb,
             _ if clause.has(&[Keep]) => implied(Act::Delete, true),
@@ -247,8 +276,8 @@ impl Reader {
     fn forbid(&mut self, sentence: &Parsed, at: usize, found: Vec<Meaning>) {
         let Some(clause) = sentence.clauses.get(at).filter(|_| !found.is_empty()) else { return };
         let term = term(sentence, at, clause);
-        let is_conditional =
-            sentence.attached(at, Role::If).any(|condition| !is_about_person(condition));
+        let is_conditional = !clause.is_subordinate()
+            && sentence.attached(at, Role::If).any(|condition| !is_about_person(condition));
         let sure =
             found.iter().any(|meaning| meaning.sure) && !is_conditional && term != Term::Conduct;
         self.statements.push(Statement::Forbid(Prohibition {
@@ -276,8 +305,15 @@ impl Reader {
         let touch = Verb { act: Act::Touch, form: Form::Order, loose: true };
         let verb = clause.verb().map(|(_, verb)| verb).or((mood == Mood::Permits).then_some(touch));
         let mut scopes = verb.map(|verb| granted(verb, &phrases, mood)).unwrap_or_default();
-        let left_out: Vec<_> =
+        let mut left_out: Vec<_> =
             scopes.iter().filter(|scope| !scope.except.is_empty()).map(excepted).collect();
+        let actions =
+            own.iter().filter(|phrase| phrase.slot == Slot::Exception).filter_map(Phrase::action);
+        left_out.extend(
+            actions
+                .filter(|act| act.is_specific())
+                .map(|act| Meaning { scope: Scope::new(act, vec![]), sure: true }),
+        );
         self.mentioned.extend(
             phrases
                 .iter()
@@ -321,11 +357,8 @@ impl Reader {
 fn points_back(clause: &Clause, phrases: &[Phrase]) -> bool {
     let is_pointer = |phrase: &Phrase| {
         let points = phrase.has(Role::Pronoun) && phrase.is_blank();
-        let is_file = phrase.words.first().is_some_and(|word| {
-            word.role == Role::Determiner
-                && word.text.starts_with(['t', 'd'])
-                && word.text.len() > 3
-        }) && matches!(phrase.thing(), Some(Thing::Files | Thing::Folder))
+        let is_file = phrase.marked(Mark::Pointing)
+            && matches!(phrase.thing(), Some(Thing::Files | Thing::Folder))
             && phrase.literals().is_empty();
         points || is_file
     };
@@ -358,19 +391,39 @@ fn subordinate_mood(sentence: &Parsed, clause: &Clause) -> Mood {
                     || clause.words.iter().take(at).all(|word| !word.role.is_nominal())
             });
     let directs = |main: &Clause| {
-        let asks_for_it =
-            matches!(main.roles().next(), Some(Common | Requires | Request | Text | Code))
-                && !main.has(&[Fact, Be]);
+        let mut roles = main.roles();
+        let asks_for_it = match roles.next() {
+            None | Some(Request | Ensure) => true,
+            Some(Common | Requires | Text | Code | Unknown | Keep) => {
+                matches!(roles.next(), Some(Determiner | Pronoun | All)) || !main.has(&[Fact, Be])
+            }
+            Some(You | We | Me) => main.has(&[Should, Want, Permit]),
+            Some(_) => false,
+        };
         main.negation().is_none() && (is_directive(main) || asks_for_it || main.has(&[Please]))
     };
     let awaits = |main: &Clause| {
         let wants_look = main.has(&[Me, MeWill]) && main.has(&[Want, MeWill, Should, Requires]);
-        (main.has(&[AskFirst]) || wants_look)
+        (main.has(&[AskFirst])
+            || wants_look
+            || main.roles().eq([Avoid])
+            || main.roles().count() == 1
+                && main.verb().is_some_and(|(_, verb)| verb.act == Act::Stop))
             && main.negation().is_none()
             && !main.has(&[Fact, Third])
     };
     let names_thing = clause.has(&[New]) && clause.verb().is_none();
     match clause.link {
+        // "Before pushing ask me" has no comma to end the clause.
+        Before
+            if clause.has(&[AskFirst])
+                && clause.verb().is_some_and(|(at, _)| {
+                    clause.words.iter().skip(at).any(|word| word.role == AskFirst)
+                })
+                && mains().all(|main| main.negation().is_none()) =>
+        {
+            Mood::Forbids
+        }
         Without
             if (is_agents || names_thing)
                 && mains().any(directs)
@@ -378,6 +431,13 @@ fn subordinate_mood(sentence: &Parsed, clause: &Clause) -> Mood {
                     main.negation().is_some()
                         && main.verb().is_some_and(|(_, v)| v.act.is_milestone())
                 }) =>
+        {
+            Mood::Forbids
+        }
+        If if clause.has(&[You])
+            && clause.negation().is_none()
+            && !clause.has(&[Be])
+            && mains().any(|main| main.marked(Mark::Asking) && awaits(main)) =>
         {
             Mood::Forbids
         }
@@ -415,11 +475,7 @@ fn term(sentence: &Parsed, at: usize, clause: &Clause) -> Term {
     let mut conditions =
         [Until, Before, Without, If].into_iter().flat_map(|link| sentence.attached(at, link));
     let condition = conditions.find(|condition| !std::ptr::eq(*condition, clause));
-    let waits = sentence
-        .clauses
-        .iter()
-        .flat_map(|clause| &clause.words)
-        .any(|word| word.role == AskFirst && word.text.starts_with("wa"));
+    let waits = sentence.clauses.iter().any(|clause| clause.marked(Mark::Waiting));
     match condition {
         Some(condition) if condition.link == Without && !is_about_person(condition) => {
             Term::Conduct
@@ -429,7 +485,7 @@ fn term(sentence: &Parsed, at: usize, clause: &Clause) -> Term {
         Some(condition) if condition.link == Until && condition.has(&[AskFirst]) => Term::Asking,
         Some(_) => Term::Waiting,
         None if waits || clause.link == Before && !sentence.has(&[AskFirst]) => Term::Waiting,
-        None if clause.link == Before || clause.has(&[AskFirst]) => Term::Asking,
+        None if matches!(clause.link, Before | If) || clause.has(&[AskFirst]) => Term::Asking,
         None => Term::Open,
     }
 }
@@ -452,6 +508,14 @@ fn confined(clause: &Clause, phrases: &[Phrase]) -> Vec<Meaning> {
     let mut except: Vec<_> = named().flat_map(exception).collect();
     except.retain(|target| target.is_literal() || !has_literal);
     let act = match verb.map(|verb| verb.act) {
+        Some(Act::Look | Act::Read)
+            if named().any(|phrase| phrase.thing() == Some(Thing::Database)) =>
+        {
+            return vec![Meaning {
+                scope: Scope::new(Act::Edit, vec![Target::Kind(Thing::Database)]),
+                sure: true,
+            }];
+        }
         Some(Act::Look | Act::Read) if !has_literal && !named().any(Phrase::is_about_code) => {
             return vec![Meaning { scope: Scope::new(Act::Edit, vec![]), sure: true }];
         }
@@ -461,8 +525,16 @@ fn confined(clause: &Clause, phrases: &[Phrase]) -> Vec<Meaning> {
             except.retain(Target::is_literal);
             Act::Test
         }
-        None if !clause.has(&[Role::Confine]) => return Vec::new(),
-        None | Some(Act::Edit | Act::Fix | Act::Touch) => Act::Edit,
+        None if !clause.has(&[Role::Confine, Role::Kind(Thing::Docs)]) => return Vec::new(),
+        None if !except.iter().all(|target| {
+            target.is_file()
+                || target.is_literal() && has_literal
+                || *target == Target::Kind(Thing::Project)
+        }) && !named().any(|phrase| phrase.thing() == Some(Thing::Folder)) =>
+        {
+            return Vec::new();
+        }
+        None | Some(Act::Edit | Act::Fix | Act::Touch | Act::Write) => Act::Edit,
         Some(
             act @ (Act::Push
             | Act::Deploy
@@ -496,6 +568,12 @@ fn granted(verb: Verb, phrases: &[Phrase], mood: Mood) -> Vec<Scope> {
     {
         // "Fix the tests" gives no leave to edit them.
         return vec![Scope::new(Act::Edit, literals)];
+    } else if matches!(verb.act, Act::Create | Act::Write)
+        && named.iter().any(|phrase| {
+            phrase.slot == Slot::Place && phrase.literals().iter().any(Target::is_file)
+        })
+    {
+        return vec![Scope::new(Act::Edit, literals)];
     } else if matches!(verb.act, Act::Create | Act::Use) {
         let is_package = |phrase: &&&Phrase| phrase.slot == Slot::Object && phrase.words.len() == 1;
         let names = named
@@ -504,7 +582,9 @@ fn granted(verb: Verb, phrases: &[Phrase], mood: Mood) -> Vec<Scope> {
             .flat_map(|phrase| phrase.name().into_iter().chain(phrase.literals()));
         scopes.extend(names.map(|name| Scope::new(Act::AddDependency, vec![name])));
     } else if verb.act == Act::Apply
-        && named.iter().any(|phrase| matches!(phrase.thing(), Some(Thing::Work)))
+        && named
+            .iter()
+            .any(|phrase| phrase.thing() == Some(Thing::Work) || phrase.action() == Some(Act::Edit))
     {
         scopes.push(Scope::new(Act::Edit, vec![]));
     }

@@ -22,6 +22,33 @@ pub struct Verb {
     pub loose: bool,
 }
 
+/// A shade of meaning that a word has beside its role.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Mark {
+    /// "my"
+    Own,
+    /// "any"
+    Indefinite,
+    /// "this"
+    Pointing,
+    /// "wait", as against "ask".
+    Waiting,
+    /// "ask", as against "tell me".
+    Asking,
+    /// "don't", as against "not".
+    Imperative,
+    /// "I'd like to", as against "I will".
+    Wish,
+    /// "instead"
+    Substitute,
+    /// "neither"
+    Pairing,
+    /// Means "nor" after such a word.
+    Paired,
+    Uncommitted,
+    Untracked,
+}
+
 /// The part that a word plays.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Role {
@@ -29,6 +56,8 @@ pub enum Role {
     Kind(Thing),
     /// A phrase that forbids an action by itself: "keep it local".
     Ban(Act),
+    /// Never a word's role, but listed with the roles.
+    Marked(Mark),
 
     Not,
     Never,

@@ -85,6 +85,12 @@ pub struct Naming {
     pub except: Vec<String>,
     /// It says "all" or "everything".
     pub all: bool,
+    /// It says "my" or "your", so that "all" is not everyone's.
+    pub own: bool,
+    /// It names all uncommitted changes.
+    pub uncommitted: bool,
+    /// It names untracked files.
+    pub untracked: bool,
     /// The clause's words in order, if it is an order, in which a command may be spelt out.
     pub spoken: String,
 }

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use super::lexicon::{self, Language};
-use super::role::{Form, Role, Verb};
+use super::role::{Form, Mark, Role, Verb};
 use super::spelling::fold;
 use super::words::Word;
 use crate::conversation::vocabulary::Act;
@@ -18,6 +18,8 @@ pub fn tag(words: Vec<Word>, language: Language) -> Vec<Word> {
     while !rest.is_empty() {
         tagged.extend(take_phrase(&mut rest, language));
     }
+    let paired = tagged.iter_mut().skip_while(|(word, _)| !word.is(Mark::Pairing));
+    paired.filter(|(word, _)| word.is(Mark::Paired)).for_each(|(_, roles)| *roles = vec![Role::Or]);
     let mut settled: Vec<Word> = Vec::new();
     // A command in backticks takes no more arguments.
     let mut closed = false;
@@ -39,7 +41,9 @@ pub fn tag(words: Vec<Word>, language: Language) -> Vec<Word> {
 
 /// Opens a literal or command that is only known words: `git push`, "commit/push", "db:migrate".
 fn unpack(word: Word, language: Language) -> Vec<Word> {
-    if !matches!(word.role, Role::Literal | Role::Command) {
+    if word.role == Role::Unknown && language.puts_verb_last() {
+        return split_compound(word, language);
+    } else if !matches!(word.role, Role::Literal | Role::Command) {
         return vec![word];
     }
     let plain = |text: &str, role| Word { text: fold(text), role, joined: false };
@@ -56,6 +60,26 @@ fn unpack(word: Word, language: Language) -> Vec<Word> {
         parts.flat_map(|part| [plain("or", Role::Or), plain(part, Role::Unknown)]).skip(1).collect()
     } else {
         vec![word]
+    }
+}
+
+/// Parts an unknown noun from the known one that it ends in: "Integrationstests".
+fn split_compound(word: Word, language: Language) -> Vec<Word> {
+    let is_head = |head: &str| {
+        language
+            .roles(head)
+            .first()
+            .is_some_and(|role| matches!(role, Role::Kind(_) | Role::Code | Role::Text))
+    };
+    let mut cuts = (3..word.text.len().min(30).saturating_sub(3))
+        .filter_map(|at| word.text.split_at_checked(at));
+    match cuts.find(|(_, head)| is_head(head)).filter(|_| !lexicon::is_known(&word.text)) {
+        Some((first, head)) => {
+            let first =
+                first.strip_suffix('s').filter(|_| !lexicon::is_known(first)).unwrap_or(first);
+            [first, head].map(|part| Word::new(part, Role::Unknown)).into()
+        }
+        None => vec![word],
     }
 }
 
@@ -113,7 +137,9 @@ fn is_compound(words: &VecDeque<Word>, length: usize, language: Language) -> boo
     });
     let all_known = (0..length).all(|at| !roles(at).is_empty());
     let negated = roles(0).contains(&Role::No);
-    noun_last && (negated || all_known && language.puts_verb_last())
+    let action_first =
+        roles(0).iter().any(|role| role.verb().is_some_and(|verb| verb.act.is_milestone()));
+    noun_last && negated || (noun_last || action_first) && all_known && language.puts_verb_last()
 }
 
 /// Finds a phrase with a gap, removes its second half, and returns the length of its first.
@@ -159,7 +185,9 @@ fn take_split_phrase(
                     let is_verb = roles.iter().any(|role| role.verb().is_some());
                     let placed = match language.puts_verb_last() {
                         true => !is_verb || rest.get(end).is_none_or(joins),
-                        false => !is_verb || start <= length + 3 && !rest.range(..start).any(joins),
+                        false if is_verb => start <= length + 3 && !rest.range(..start).any(joins),
+                        // In "leave my uncommitted changes alone", the word only describes.
+                        false => !rest.get(end).is_some_and(|next| is_noun(next, language)),
                     };
                     if placed {
                         break (start, end, roles);
@@ -172,6 +200,13 @@ fn take_split_phrase(
         rest.drain(start..end);
         Some((length, roles))
     })
+}
+
+fn is_noun(word: &Word, language: Language) -> bool {
+    language
+        .roles(&word.text)
+        .first()
+        .is_some_and(|role| matches!(role, Role::Kind(_)) || role.has_form(Form::Noun))
 }
 
 fn drain(rest: &mut VecDeque<Word>, length: usize, separator: &str) -> Word {

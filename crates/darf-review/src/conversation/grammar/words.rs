@@ -1,6 +1,7 @@
 //! Cuts a line into sentences, and sentences into words, quotations and punctuation.
 
-use super::role::Role;
+use super::lexicon;
+use super::role::{Mark, Role};
 use super::spelling::fold;
 
 /// The most words in a sentence. A longer one is cut, which bounds all work on one sentence.
@@ -21,6 +22,11 @@ pub struct Word {
 }
 
 impl Word {
+    /// Whether it has this shade of meaning.
+    pub fn is(&self, mark: Mark) -> bool {
+        lexicon::any_role(&self.text, |role| role == Role::Marked(mark))
+    }
+
     /// A word that stands alone.
     pub fn new(text: impl Into<String>, role: Role) -> Self {
         Self { text: text.into(), role, joined: false }
@@ -115,7 +121,10 @@ fn take_word<'a>(text: &'a str, words: &mut Vec<Word>) -> (&'a str, &'a str) {
     }
     let tail = opened.get(core.len()..).unwrap_or_default();
     let emphasised = core.trim_matches(['*', '_']);
-    let is_plain = |word: &str| word.chars().all(|c| c.is_alphabetic() || "'’´".contains(c));
+    let is_plain = |word: &str| {
+        word.chars().all(|c| c.is_alphabetic() || "'’´".contains(c))
+            || lexicon::is_known(&fold(word))
+    };
     let parts = || emphasised.split('-');
     if core.contains(char::is_alphabetic) && parts().all(|part| !part.is_empty() && is_plain(part))
     {
