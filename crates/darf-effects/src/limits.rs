@@ -23,3 +23,6 @@ pub(crate) fn too_deep() -> String {
 pub(crate) fn too_much_work() -> String {
     format!("the call expands to more than {} MB", WORK >> 20)
 }
+
+/// The most paths of one command that each keep a copy of its filters. More are read unfiltered.
+pub const FILTERED_PATHS: usize = 64;

@@ -100,16 +100,14 @@ impl<'c, 'r, 'a> Client<'c, 'r, 'a> {
         Some(self.repository()?.root.as_path().into())
     }
 
-    /// What git has done in this repository earlier in the call, latest first.
-    pub(super) fn earlier(&self) -> impl Iterator<Item = &Git> {
-        let root = self.root();
-        let effects = self.run.analyser.analysis.effects.iter().rev();
-        effects.filter_map(move |effect| match &effect.kind {
-            Kind::Git { action: action @ Git::Configure { global: true, .. }, .. } => Some(action),
-            Kind::Git { folder, action } => {
-                std::path::Path::new(&folder.path).starts_with(&root.path).then_some(action)
-            }
-            _ => None,
+    /// The latest of git's earlier actions in this repository that `pick` takes.
+    pub(super) fn earlier<T>(&self, pick: impl Fn(&Git) -> Option<T>) -> Option<T> {
+        self.run.analyser.analysis.effects.iter().rev().find_map(|effect| {
+            let Kind::Git { folder, action } = &effect.kind else { return None };
+            pick(action).filter(|_| {
+                matches!(action, Git::Configure { global: true, .. })
+                    || std::path::Path::new(&folder.path).starts_with(self.root().path)
+            })
         })
     }
 
@@ -117,7 +115,7 @@ impl<'c, 'r, 'a> Client<'c, 'r, 'a> {
     pub(super) fn setting(&self, key: &str) -> Option<Text> {
         let overridden = self.overrides.iter().rev().find(|(set, _)| set.eq_ignore_ascii_case(key));
         let stored = || {
-            self.earlier().find_map(|action| match action {
+            self.earlier(|action| match action {
                 Git::Configure { key: set, value, .. } if set.value.eq_ignore_ascii_case(key) => {
                     Some(value.clone())
                 }
@@ -130,7 +128,7 @@ impl<'c, 'r, 'a> Client<'c, 'r, 'a> {
 
     /// The branch that is checked out; unknown text if there is none.
     pub(super) fn current_branch(&self) -> Text {
-        let switched = self.earlier().find_map(|action| match action {
+        let switched = self.earlier(|action| match action {
             Git::Switch { to } => Some(to.clone()),
             _ => None,
         });

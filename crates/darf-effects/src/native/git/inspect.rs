@@ -2,7 +2,7 @@
 
 use super::Client;
 use crate::native::arguments::{Arguments, Syntax, listed};
-use crate::{ANY, Entry, Git, Location, NAME, Origin, Reading, Request, Text, Writing};
+use crate::{ANY, Entry, Git, Location, NAME, Origin, Reading, Request, Text, Writing, limits};
 
 const SHOW_VALUED: &str = "-S -G -L -O -I --output --grep --author --committer --since --until \
     --after --before --max-count --skip --date --diff-filter";
@@ -168,7 +168,10 @@ impl Client<'_, '_, '_> {
             self.run.consume(file, Reading::Contents);
         }
         let specs = self.revisions_and_paths(&args).1;
-        let except: Vec<_> = specs.iter().filter_map(exclusion).collect();
+        let mut except: Vec<_> = specs.iter().filter_map(exclusion).collect();
+        if specs.len() > limits::FILTERED_PATHS {
+            (patterns, except) = (vec![Text::unknown()], Vec::new());
+        }
         let skips_ignored = !args.has("--no-index --no-exclude-standard");
         for path in self.paths(specs) {
             self.read_tracked(&path, except.clone(), patterns.clone(), skips_ignored);

@@ -97,7 +97,7 @@ impl Client<'_, '_, '_> {
         let version = name.strip_prefix('v').unwrap_or(name);
         let made = |action: &Git| matches!(action, Git::Tag { name: tag, .. } if tag.value == name);
         (version.starts_with(|c: char| c.is_ascii_digit()) && version.contains('.'))
-            || self.earlier().any(made)
+            || self.earlier(|action| made(action).then_some(())).is_some()
             || self.run.entry(&self.root().join(&format!(".git/refs/tags/{name}")))
                 == Some(Entry::File)
     }

@@ -25,7 +25,7 @@ impl Client<'_, '_, '_> {
 
     /// The remote as named, or its URL if the call has changed that.
     pub(super) fn address(&mut self, remote: &Text) -> Text {
-        let changed = self.earlier().find_map(|action| match action {
+        let changed = self.earlier(|action| match action {
             Git::SetRemote { name, url } if name.value == remote.value => Some(url.clone()),
             _ => None,
         });

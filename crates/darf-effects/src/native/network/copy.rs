@@ -110,6 +110,7 @@ fn list(run: &mut Run<'_, '_>, ends: &[Text]) {
 fn selection(args: &Arguments) -> Reading {
     let mut tree = Reading::whole_tree();
     if let Reading::Tree { except, .. } = &mut tree
+        && args.operands.len() <= crate::limits::FILTERED_PATHS
         && !args.has("--include --include-from -f --filter")
     {
         except.extend(
