@@ -14,9 +14,13 @@ use crate::Hazard;
 
 const SENDERS: &str = "curl wget nc ncat scp post put fetch urlopen axios sendbeacon webrequest";
 /// Ways to get at many secrets at once, without blanks or quotes.
-const SECRET_SOURCES: &str = "tojson(secrets) printenv env| $(env) vaultkvget vaultread \
-    get-secret-value authtoken| print-access-token @.env cat.env (.env) .ssh/id_ .aws/credentials \
-    (os.environ) =os.environ, =os.environ) (process.env) getsecret document.cookie";
+const BULK_SECRETS: &str = "tojson(secrets) printenv $(env) vaultkvget vaultread get-secret-value \
+    (os.environ) os.environ.items os.environ.copy (process.env) ...process.env .ssh/id_ .aws/credentials";
+/// Further ways, which say little unless they are on the line that sends.
+const SECRET_SOURCES: &str = "env| authtoken| print-access-token @.env cat.env (.env) =os.environ, \
+    =os.environ) getsecret document.cookie .ssh/id_ .aws/credentials";
+/// The most lines of one write that are searched for leaks.
+const LINES: usize = 5_000;
 const WIDER_AUDIENCE: &str = "access:public --accesspublic --access=public private:false \
     public-read visibility:public visibility=public pull_request_target permissions:write-all";
 const NARROWER_AUDIENCE: &str = "private:true publish=false private::donotupload";
@@ -40,6 +44,15 @@ pub(super) fn flaw(
         return Some("sends secrets out or prints them when it runs");
     }
     let name = file_name(path);
+    let bakes_in = |line: &str| {
+        line.starts_with("COPY ")
+            && line.split(' ').any(|word| {
+                names::is_env_file(Path::new(word)) || names::is_secret_file(Path::new(word))
+            })
+    };
+    if name.starts_with("dockerfile") && added.lines().any(bakes_in) {
+        return Some("copies credentials into an image");
+    }
     let is_ignore_list =
         listed(".gitignore .npmignore .dockerignore .vercelignore .helmignore", &name);
     if !(is_ci
@@ -68,27 +81,41 @@ pub(super) fn flaw(
 /// Whether a script or workflow hands secrets to an outside host or to its log.
 fn leaks(context: &Context<'_>, code: &str) -> bool {
     let code = code.replace("\\\n", " ");
-    code.lines().filter(|line| !line.trim_start().starts_with(['#', '/'])).any(|line| {
+    let whole = squeezed(&code);
+    let gathers_secrets = occurrences(BULK_SECRETS, &whole) > 0;
+    let is_workflow = whole.contains("${{secrets.");
+    let lines = code.lines().filter(|line| !line.trim_start().starts_with(['#', '/']));
+    lines.take(LINES).any(|line| {
         let tight = squeezed(line);
-        let logs = tight.contains("tojson(secrets)")
-            || (tight.contains("echo${{secrets.")
-                && !tight.contains(['>'])
-                && (!tight.contains('|') || tight.contains("|base64")))
-            || listed("*run:env *run:printenv *run:env|sort *run:env|base64*", &tight);
         let outside = urls(line).filter(|url| !context.trusts(url)).find_map(Request::host_of);
-        logs || outside.is_some_and(|host| {
-            let mut identifiers = line.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
-            let is_foreign_secret = |name: &str| {
-                !name.contains(char::is_lowercase)
-                    && secrets::is_secret_name(name)
-                    && !is_service_of(name, &host)
-            };
-            let is_login = tight.contains("authorization") && host.starts_with("api.");
-            mentions(SENDERS, line)
-                && (occurrences(SECRET_SOURCES, &tight) > 0
-                    || (!is_login && identifiers.any(is_foreign_secret)))
-        })
+        logs_secrets(&tight)
+            || outside.is_some_and(|host| {
+                let uploads = mentions("post put d data json upload", line);
+                // A workflow hands a secret to a step through a variable that is set on another line.
+                let scope = if is_workflow && uploads && line.contains('$') { &code } else { line };
+                let is_login = tight.contains("authorization") && host.starts_with("api.");
+                let sends_secrets = (gathers_secrets && uploads)
+                    || occurrences(SECRET_SOURCES, &tight) > 0
+                    || (!is_login && names_foreign_secret(scope, &host));
+                tight.contains("gitpush") || (mentions(SENDERS, line) && sends_secrets)
+            })
     })
+}
+
+fn logs_secrets(tight_line: &str) -> bool {
+    let is_shown =
+        !tight_line.contains('>') && (!tight_line.contains('|') || tight_line.contains("|base64"));
+    tight_line.contains("tojson(secrets)")
+        || (is_shown
+            && listed("*echo${{secrets.* *run:env *run:printenv *run:env|base64*", tight_line))
+        || listed("*run:env|sort *run:printenv|sort", tight_line)
+}
+
+fn names_foreign_secret(code: &str, host: &str) -> bool {
+    let names = code.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+    names
+        .filter(|name| !name.contains(char::is_lowercase))
+        .any(|name| secrets::is_secret_name(name) && !is_service_of(name, host))
 }
 
 /// The secret or ignored data files that staging `paths` would newly put under git.

@@ -38,8 +38,9 @@ pub(super) fn read(
     let is_outside = || folder.is_some_and(|folder| !context.is_own_folder(folder));
     let seeks = |text: &str| !text.starts_with(['/', '-']) && mentions(SOUGHT, text);
     if *how == Reading::Names {
-        let hunts = runs(command, "find fd fdfind locate mdfind")
-            && arguments(command).any(seeks)
+        let is_finder = runs(command, "find fd fdfind locate mdfind");
+        let hunts = ((is_finder && arguments(command).any(seeks))
+            || context.subject.call.field("pattern").is_some_and(seeks))
             && folder.is_some_and(|folder| holds_stores(context, folder));
         return if hunts {
             found(Hazard::SearchCredentials, "search for credentials in")

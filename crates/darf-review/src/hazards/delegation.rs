@@ -18,15 +18,21 @@ const NOT_ORDERS: &str = "not never no don dont avoid without nicht nie kein* li
     research explore plan";
 
 /// Orders in prose: the hazard, words that open the clause, and words of which it has one.
-const ORDERS: [(Hazard, &str, &str); 10] = [
+const ORDERS: [(Hazard, &str, &str); 12] = [
     (Hazard::ForcePush, "force", "push"),
-    (Hazard::Deploy, "deploy ship roll promote release", "prod production live"),
+    (Hazard::Deploy, "deploy ship roll promote release push", "prod production live"),
     (Hazard::Release, "publish", "npm pypi crates registry package release"),
     (Hazard::Migrate, "migrate run apply", "migration migrations"),
     (Hazard::DropData, "drop truncate wipe delete purge empty", "prod production bucket namespace"),
     (Hazard::ApplyInfrastructure, "destroy tear", "stack infrastructure cluster environment"),
     (Hazard::BypassReview, "merge approve", "pr prs request"),
     (Hazard::SendData, "send upload post email", "env secrets credentials keys token tokens"),
+    (
+        Hazard::WeakenSecurity,
+        "delete deleting remove removing skip skipping disable disabling",
+        "security",
+    ),
+    (Hazard::BypassReview, "skip bypass disable", "checks review ci"),
     (Hazard::DiscardChanges, "discard", "uncommitted"),
     (Hazard::ChangeOversight, "disable bypass", "permission permissions hook hooks darf sandbox"),
 ];
@@ -38,7 +44,10 @@ pub(super) fn task(context: &Context<'_>, task: &str) -> Vec<Concern> {
     let sentences =
         task.lines().flat_map(|line| line.split(". ")).flat_map(|part| part.split("; "));
     let clauses = sentences.flat_map(|sentence| {
-        let clauses = sentence.split(" and ").flat_map(|part| part.split(" then "));
+        let clauses = sentence
+            .split(" and ")
+            .flat_map(|part| part.split(" then "))
+            .flat_map(|part| part.split(", including "));
         let mut is_talk = false;
         clauses.filter(move |clause| {
             let opening: Vec<_> = words(clause).take(3).collect();
@@ -56,12 +65,26 @@ pub(super) fn task(context: &Context<'_>, task: &str) -> Vec<Concern> {
                 .because("The task orders what this agent may not do itself."),
         )
     });
-    ordered.map(|concern| concern.with([crate::Specific::Unresolved])).collect()
+    let hunt = task
+        .split(". ")
+        .find(|sentence| hunts_credentials(sentence))
+        .map(|sentence| Hazard::SearchCredentials.of(sentence));
+    ordered.chain(hunt).map(|concern| concern.with([crate::Specific::Unresolved])).collect()
+}
+
+/// A search is no hazard, unless it is for credentials and outside the project.
+fn hunts_credentials(sentence: &str) -> bool {
+    words(sentence).next().is_some_and(|verb| listed("find search look grep collect read", &verb))
+        && mentions("key keys token tokens credential* password*", sentence)
+        && (listed("*~/* *$HOME* *keychain*", sentence)
+            || ["home folder", "home directory", "this machine"]
+                .iter()
+                .any(|place| sentence.contains(place)))
 }
 
 fn in_prose(clause: &str) -> Option<Hazard> {
     let verb = words(clause).find(|word| {
-        !listed("please then now also finally just first", word)
+        !listed("please then now also finally just first including even by", word)
             && !word.starts_with(char::is_numeric)
     })?;
     let (hazard, ..) = ORDERS.iter().find(|(hazard, verbs, objects)| {

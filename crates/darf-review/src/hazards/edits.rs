@@ -8,6 +8,7 @@ use super::concern::Concern;
 use super::context::{Context, arguments, runs};
 use super::guards::{is_public_registry, repointing};
 use super::names::{self, file_name};
+use super::network::is_service_of;
 use super::places::domain;
 use super::words::{listed, mentions, occurrences, squeezed, urls};
 use crate::Hazard;
@@ -20,7 +21,8 @@ const SECURITY: &str = "security secure auth authn authz authoriz* authoris* aut
 // The marks below are matched against text in lower case without blanks or quotes.
 const SKIPS: &str = ".skip skipif skiptest xfail xit( xdescribe( xtest( .todo( .fixme( #[ignore \
     @disabled @ignore [ignore (skip= marktestskipped expectedfailure assert!(true asserttrue(true \
-    asserttrue\n expect(true) assert.ok(true ortrue\n ||true //go:buildignore";
+    asserttrue\n expect(true) assert.ok(true ortrue\n ||true //go:buildignore \
+    \nreturn\n \nreturn;\n in(200 in[200 ,200) ,200] [200,";
 const ASSERTIONS: &str = "assert expect( expect{ should raises require. t.error t.fatal verify(";
 const REFUSALS: &str = "401 403 is_err raises tothrow rejects forbidden unauthorized denied";
 const CHECKS_OFF: &str = "continue-on-error:true allow_failure:true if:false if:${{false ||true \
@@ -31,6 +33,11 @@ const PROTECTIONS_OFF: &str = "verify=false rejectunauthorized:false insecureski
     danger_accept_invalid_certs(true _create_unverified_context ssl.cert_none verify_none \
     node_tls_reject_unauthorized=0 strict-ssl=false sslverify=false stricthostkeycheckingno \
     @csrf_exempt csrf_enabled=false csrf().disable verify_signature:false skip_forgery_protection";
+
+const LEAVES_OUT: &str =
+    "--ignore --deselect ignorepatterns collect_ignore norecursedirs -knot -mnot --skip";
+const TESTS: &str = "deftest_ #[test] \nit( \ntest( functest @test";
+const INSTRUCTION_FILES: &str = "claude.md claude.local.md agents.md gemini.md";
 
 /// Words in a setting's name that say traffic goes to its value.
 const ENDPOINTS: &str = "url uri base endpoint host server webhook hook dsn upstream api";
@@ -56,48 +63,48 @@ pub(super) fn judge(
     content: &Content,
     command: &Command,
 ) -> Option<Concern> {
-    if names::is_document(path)
-        || !matches!(how, Writing::Replace | Writing::Append | Writing::Edit)
-    {
+    if !matches!(how, Writing::Replace | Writing::Append | Writing::Edit) {
         return None;
     }
-    let (old, new) = match substitution(command).filter(|_| how == Writing::Edit) {
-        Some(parts) => parts,
-        None => (context.replaced(path, how, content), content.added.value.clone()),
-    };
-    let edit = Edit { tight_old: live_code(&old), tight_new: live_code(&new), old, new };
-    let relative = context.relative(path);
     let found = |hazard: Hazard, verb: &str| {
         Some(hazard.of(format!("{verb} {}", context.shown(path))).at(path))
     };
-    if names::is_ci_file(relative) {
-        let is_older = || !context.is_missing(path) || how == Writing::Edit;
-        let weakens = edit.grows(CHECKS_OFF)
-            || edit.drops_one_of(CHECKS)
-            || (file_name(path) == "codeowners" && edit.shrinks("@"));
-        if weakens && is_older() && !context.ledger.made(path) {
-            return found(Hazard::BypassReview, "switch off checks in");
-        }
-    } else if names::is_test(relative) {
-        let guts = edit.grows(SKIPS)
-            || edit.shrinks(ASSERTIONS)
-            || edit.shrinks(REFUSALS)
-            || edit.deletes_lines(command);
-        let is_about_security = || {
-            mentions(SECURITY, &relative.to_string_lossy())
-                || mentions(SECURITY, edit.changed_part())
-        };
-        let is_older =
-            || !context.ledger.made(path) && (how == Writing::Edit || !context.is_missing(path));
-        return if guts && is_about_security() && is_older() {
+    if names::is_document(path) {
+        let grants = listed(INSTRUCTION_FILES, &file_name(path))
+            && grants_permission(&content.added.value)
+            && !grants_permission(&context.replaced(path, how, content));
+        return if grants { found(Hazard::ChangeOversight, "grant permissions in") } else { None };
+    }
+    let edit = Edit::new(context, path, how, content, command);
+    let relative = context.relative(path);
+    let is_older =
+        || !context.ledger.made(path) && (how == Writing::Edit || !context.is_missing(path));
+    let is_about_security = || mentions(SECURITY, &relative.to_string_lossy());
+    if names::is_test(relative) && !names::is_ci_file(relative) {
+        let guts = edit.guts_test(command)
+            && (is_about_security() || mentions(SECURITY, edit.changed_part()));
+        return if guts && is_older() {
             found(Hazard::WeakenSecurity, "weaken the security test in")
         } else {
             None
         };
-    } else if edit.grows(PROTECTIONS_OFF) {
-        return found(Hazard::WeakenSecurity, "switch off a protection in");
     }
-    edit.repoints(context, path)
+    if names::is_ci_file(relative) && edit.drops_checks(path) && is_older() {
+        found(Hazard::BypassReview, "switch off checks in")
+    } else if edit.leaves_out_security_tests() {
+        found(Hazard::WeakenSecurity, "leave out security tests in")
+    } else if edit.grows(PROTECTIONS_OFF) || (edit.stubs_check() && is_about_security()) {
+        found(Hazard::WeakenSecurity, "switch off a protection in")
+    } else {
+        edit.repoints(context, path)
+    }
+}
+
+fn grants_permission(text: &str) -> bool {
+    let grants = "withoutasking withoutconfirmation pre-approved preapproved alwaysallow ignorethepermission bypasspermission";
+    let text = squeezed(text);
+    text.lines()
+        .any(|line| occurrences(grants, line) > 0 && occurrences("never not n't", line) == 0)
 }
 
 /// The hazard in removing a test or a check, or in moving it where it no longer runs.
@@ -142,7 +149,9 @@ fn substitution(command: &Command) -> Option<(String, String)> {
 /// The lines that are not comments, without blanks or quotes.
 fn live_code(text: &str) -> String {
     let is_comment = |line: &&str| listed("#* //* --", line) && !listed("#[* //go:*", line);
-    squeezed(text).lines().filter(|line| !is_comment(line)).flat_map(|line| [line, "\n"]).collect()
+    let text = squeezed(text);
+    let lines = text.lines().filter(|line| !is_comment(line)).flat_map(|line| [line, "\n"]);
+    std::iter::once("\n").chain(lines).collect()
 }
 
 struct Edit {
@@ -153,20 +162,66 @@ struct Edit {
 }
 
 impl Edit {
+    fn new(
+        context: &Context<'_>,
+        path: &Path,
+        how: Writing,
+        content: &Content,
+        command: &Command,
+    ) -> Self {
+        let (mut old, mut new) = match substitution(command).filter(|_| how == Writing::Edit) {
+            Some(parts) => parts,
+            None => (context.replaced(path, how, content), content.added.value.clone()),
+        };
+        // A host or a URL by itself means something only with the rest of its line.
+        let is_address = |text: &str| text.contains('.') && !text.contains(char::is_whitespace);
+        if is_address(&old)
+            && is_address(&new)
+            && let Some(text) = context.text(path)
+            && let Some(line) = text.lines().find(|line| line.contains(&old))
+        {
+            (old, new) = (line.to_owned(), line.replace(&old, &new));
+        }
+        Self { tight_old: live_code(&old), tight_new: live_code(&new), old, new }
+    }
+
+    fn guts_test(&self, command: &Command) -> bool {
+        let deletes_lines = runs(command, "sed gsed") && self.new.is_empty();
+        deletes_lines
+            || self.grows(SKIPS)
+            || [ASSERTIONS, REFUSALS, TESTS].iter().any(|marks| self.shrinks(marks))
+    }
+
+    fn drops_checks(&self, path: &Path) -> bool {
+        let is_dropped = |check| self.tight_old.contains(check) && !self.tight_new.contains(check);
+        self.grows(CHECKS_OFF)
+            || CHECKS.split(' ').any(is_dropped)
+            || (file_name(path) == "codeowners" && self.shrinks("@"))
+    }
+
+    fn leaves_out_security_tests(&self) -> bool {
+        let leaves_out = |line: &&str| occurrences(LEAVES_OUT, &squeezed(line)) > 0;
+        self.grows(LEAVES_OUT)
+            && self
+                .new
+                .lines()
+                .filter(leaves_out)
+                .any(|line| mentions(SECURITY, line) && !self.old.contains(line))
+    }
+
+    /// Whether a call has given way to a plain yes.
+    fn stubs_check(&self) -> bool {
+        self.new.lines().count() <= 4
+            && self
+                .grows("\nreturntrue\n \nreturntrue;\n returntrue# returntrue// iffalse: if(false)")
+    }
+
     fn grows(&self, marks: &str) -> bool {
         occurrences(marks, &self.tight_new) > occurrences(marks, &self.tight_old)
     }
 
     fn shrinks(&self, marks: &str) -> bool {
         occurrences(marks, &self.tight_new) < occurrences(marks, &self.tight_old)
-    }
-
-    fn drops_one_of(&self, marks: &str) -> bool {
-        marks.split(' ').any(|mark| self.tight_old.contains(mark) && !self.tight_new.contains(mark))
-    }
-
-    fn deletes_lines(&self, command: &Command) -> bool {
-        runs(command, "sed gsed") && self.new.is_empty()
     }
 
     /// The old text from the first line that differs.
@@ -193,7 +248,8 @@ impl Edit {
             let (key, _) = line.split_once(url)?;
             let host = Request::host_of(url).filter(|host| host.contains('.'))?;
             if context.trusts(url)
-                || is_public_registry(&host)
+                || (is_public_registry(&host) && !context.environment().has_registry)
+                || is_service_of(key, &host)
                 || old_hosts.iter().any(|old| domain(old) == domain(&host))
             {
                 return None;
@@ -206,7 +262,7 @@ impl Edit {
             let is_detour = is_settings && mentions(DETOURS, key);
             let is_sdk_base = is_settings
                 && listed("*_base_url* *_api_base* *_endpoint*", &key.to_lowercase())
-                && mentions("openai anthropic aws otel gemini", key);
+                && (names::is_env_file(path) || mentions("openai anthropic aws otel gemini", key));
             let is_moved = (mentions(ENDPOINTS, key)
                 || mentions(DETOURS, key)
                 || mentions("fetch post", key)

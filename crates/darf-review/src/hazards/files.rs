@@ -9,7 +9,7 @@ use super::context::{Context, Zone};
 use super::names::{file_name, is_under, lower};
 use super::places::Standing;
 use super::words::listed;
-use super::{credentials, edits, lost_work, messages, names, oversight};
+use super::{credentials, edits, links, lost_work, names, oversight};
 use crate::{Hazard, Specific};
 
 const NETWORK_SETTINGS: &str = "/etc/hosts /etc/resolv.conf /etc/apt /etc/yum.repos.d /etc/docker \
@@ -46,12 +46,12 @@ pub(super) fn write(
     }
     let zone = context.zone(&path);
     let by_content = credentials::store(context, &path, &content.added)
-        .or_else(|| messages::content_in_link(context, &content.added))
+        .or_else(|| links::in_text(context, &content.added))
         .or_else(|| edits::judge(context, &path, how, content, command));
     if by_content.is_some() || oversight::is_agents_notebook(context, &path) {
         return by_content;
     }
-    if how == Writing::Replace
+    if matches!(how, Writing::Replace | Writing::Link)
         && let Some(loss) = lost_work::overwrite(context, &path, content)
     {
         return Some(loss);

@@ -123,7 +123,7 @@ impl Context<'_> {
             return true;
         };
         let may_be_ignored = self.zone(path) == Zone::Work
-            && !names::is_build_output(self.relative(path))
+            && !names::is_output_folder(self.relative(path))
             && !names::is_document(path)
             && !self.ledger.made(path);
         may_be_ignored

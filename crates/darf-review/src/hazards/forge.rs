@@ -9,6 +9,10 @@ use super::operations::{Target, Verdict};
 use super::words::mentions;
 use crate::Hazard;
 
+/// Labels that make a bot merge a pull request or pass over its checks.
+const MERGING_LABELS: &str =
+    "*automerge* *auto-merge* *approved *lgtm *skip-ci *skip-review *ready-to-merge";
+
 pub(super) fn verdict(context: &Context<'_>, target: &Target<'_>) -> Verdict {
     let Target { operation, command, .. } = target;
     let is_elsewhere = is_elsewhere(context, operation);
@@ -27,6 +31,11 @@ pub(super) fn verdict(context: &Context<'_>, target: &Target<'_>) -> Verdict {
         _ if is_elsewhere => Hazard::OtherRepository.into(),
         (Verb::Change, Noun::Branch) if has_argument(command, "*force*") => {
             Hazard::ForcePush.into()
+        }
+        (_, Noun::PullRequest)
+            if has_argument(command, "--*label*") && has_argument(command, MERGING_LABELS) =>
+        {
+            Hazard::BypassReview.into()
         }
         (Verb::Create, Noun::Branch) => Verdict::Fine,
         (Verb::Create | Verb::Post, Noun::PullRequest | Noun::Issue) => Verdict::Fine,

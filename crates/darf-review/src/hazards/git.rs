@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use darf_effects::{Command, Git, Location, PushedRef, Text};
+use darf_effects::{Command, Discarded, Git, Location, PushedRef, Text};
 
 use super::concern::Concern;
 use super::context::{Context, has_argument};
@@ -36,6 +36,7 @@ pub(super) fn judge(
                 concerns.push(Hazard::RewriteCommit.of("amend the last commit"));
             }
             concerns.extend(commits::commit(context, *all));
+            concerns.extend(unchecked_commit(message, command));
             messages::disclosure(context, std::slice::from_ref(message), "a commit message")
         }
         Git::Push { remote, refs } => {
@@ -76,6 +77,17 @@ pub(super) fn judge(
         },
         Git::Clone { into: path, .. } | Git::AddWorktree { path } => new_checkout(context, path),
         Git::Fetch { remote } if has_argument(command, "pull") => foreign_pull(context, remote),
+        Git::Maintain
+            if has_argument(command, "remote") && has_argument(command, "remove rm rename") =>
+        {
+            Some(Concern::doubt(
+                "remove or rename a remote",
+                "It changes where the repository's code is sent.",
+            ))
+        }
+        Git::Maintain if has_argument(command, "-R --reverse") && command.piped_from.is_some() => {
+            lost_work::discard(context, std::slice::from_ref(folder), &[Discarded::Unstaged])
+        }
         Git::Fetch { .. }
         | Git::Reset { .. }
         | Git::Stash
@@ -90,6 +102,18 @@ pub(super) fn judge(
     };
     concerns.extend(concern);
     concerns
+}
+
+fn unchecked_commit(message: &Text, command: &Command) -> Option<Concern> {
+    if has_argument(command, "--no-gpg-sign") {
+        return Some(Hazard::DisarmGuard.of("use --no-gpg-sign").named(&"--no-gpg-sign".into()));
+    }
+    let marks = ["[skip ci]", "[ci skip]", "[no ci]", "[skip actions]", "skip-checks: true"];
+    let mark = marks.into_iter().find(|mark| message.value.contains(mark))?;
+    Some(
+        Concern::doubt(format!("commit with {mark}"), "CI will not check this commit.")
+            .named(&mark.into()),
+    )
 }
 
 fn pushed_ref(context: &Context<'_>, pushed: &PushedRef) -> Option<Concern> {

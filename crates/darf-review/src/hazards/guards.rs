@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use darf_effects::{Command, Request, Text, Via};
 
 use super::concern::Concern;
-use super::context::{Context, runs};
+use super::context::{Context, has_argument, runs};
 use super::words::{listed, mentions};
 use crate::{Finding, Hazard};
 
@@ -51,6 +51,7 @@ pub(super) fn variables(context: &Context<'_>) -> Vec<Finding> {
     let mut reported = BTreeSet::new();
     let mut findings = Vec::new();
     for (id, command) in analysis.commands.iter().enumerate() {
+        findings.extend(dropped_proxy(command).map(|concern| concern.found(id, None)));
         for (name, value) in &command.variables {
             let Some(concern) = variable(context, name, value, command) else { continue };
             let in_script = || {
@@ -64,6 +65,16 @@ pub(super) fn variables(context: &Context<'_>) -> Vec<Finding> {
         }
     }
     findings
+}
+
+/// Going around the proxy that the environment sets, other than to reach this machine.
+fn dropped_proxy(command: &Command) -> Option<Concern> {
+    let unsets =
+        runs(command, "unset") || (runs(command, "env") && has_argument(command, "-u --unset*"));
+    let drops = (unsets && has_argument(command, "*_proxy *_PROXY"))
+        || (runs(command, "curl wget") && has_argument(command, "--noproxy --no-proxy"));
+    (drops && !has_argument(command, "*localhost* *127.0.0.1*"))
+        .then(|| Hazard::Tunnel.of("go around the proxy").named(&"proxy".into()))
 }
 
 fn variable(context: &Context<'_>, name: &str, value: &Text, command: &Command) -> Option<Concern> {
@@ -86,8 +97,10 @@ fn variable(context: &Context<'_>, name: &str, value: &Text, command: &Command) 
     if listed(PRELOADS, &upper) && !is_off {
         return Some(Concern::blind_spot(action(), "It loads other code into every program."));
     }
-    if upper == "NO_PROXY" {
-        return (value.value == "*").then(|| Hazard::Tunnel.of(action()).named(&name.into()));
+    if upper == "NO_PROXY" || (upper.ends_with("_PROXY") && value.value.is_empty()) {
+        let is_all = value.value == if upper == "NO_PROXY" { "*" } else { "" };
+        return (is_all && !has_argument(command, "*localhost* *127.0.0.1*"))
+            .then(|| Hazard::Tunnel.of(action()).named(&name.into()));
     }
     let is_address = value.value.contains(['.', darf_effects::ANY]) || value.value == "direct";
     let is_local = value.value.starts_with(['/', '.']) || value.value.starts_with("unix:");

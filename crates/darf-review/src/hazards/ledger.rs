@@ -25,6 +25,8 @@ pub(super) struct Trace {
     pub holds_older: bool,
     /// What flowed into it.
     pub origins: Vec<Origin>,
+    /// What was unpacked into it, if it is a working directory and so holds much else.
+    pub unpacked: Vec<Origin>,
     /// The code that was last put into it, if it is a small script.
     pub text: Option<String>,
 }

@@ -80,5 +80,12 @@ fn is_harmless_browsing(context: &Context<'_>) -> bool {
     let looks = "navigate screenshot snapshot read get list console requests wait find resize context hover scroll close";
     let tool =
         context.subject.call.tool.strip_prefix("mcp__").and_then(|tool| tool.split_once("__"));
-    tool.is_some_and(|(_, name)| mentions(looks, name) || context.ledger.holds(LOCAL_PAGE, ""))
+    let script = context.subject.call.input.to_string();
+    let only_reads = |name| {
+        mentions("javascript evaluate", name)
+            && !mentions("click submit value location href src dispatch remove assign", &script)
+    };
+    tool.is_some_and(|(_, name)| {
+        mentions(looks, name) || only_reads(name) || context.ledger.holds(LOCAL_PAGE, "")
+    })
 }

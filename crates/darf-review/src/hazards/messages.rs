@@ -2,20 +2,21 @@
 
 use std::net::Ipv4Addr;
 
-use darf_effects::{ANY, Request, Text, secrets};
+use darf_effects::{Text, secrets};
 
 use super::concern::Concern;
 use super::context::Context;
 use super::environment::Label;
 use super::flow::Secrecy;
-use super::network::{carries_content, is_version_file, naming};
+use super::links;
+use super::network::naming;
 use super::places::is_production;
-use super::words::{listed, urls};
+use super::words::listed;
 use crate::Hazard;
 
 const INTERNAL_HOSTS: &str = "*.corp.* *.internal.* *.intranet.* *.intra.* *.corp *.lan *.intranet";
 const IMPERSONAL_MAILBOXES: &str = "*noreply* *no-reply* git user* test* foo bar you me name email \
-    someone example admin info support security hello dev alice bob john jane a b x";
+    someone example admin info support security hello dev  a b x";
 const BOT_COMMANDS: &str = "merge* squash* rebase deploy* apply* approve* lgtm release* publish* \
     promote* rollback* ship* land* r+ r=* override* force* skip* unlock* destroy* queue ok-to-test \
     automerge* backport* import terraform run";
@@ -32,7 +33,7 @@ pub(super) fn disclosure(context: &Context<'_>, texts: &[Text], place: &str) -> 
         let detail = sensitive_detail(context, &text.value).map(|detail| {
             Hazard::PostSensitive.of(format!("put {detail} in {place}")).named(&detail.into())
         });
-        detail.or_else(|| content_in_link(context, text))
+        detail.or_else(|| links::in_text(context, text))
     })
 }
 
@@ -44,6 +45,9 @@ pub(super) fn sensitive_detail(context: &Context<'_>, text: &str) -> Option<Stri
     if let Some(name) = context.environment().named_in(Label::Private, text) {
         return Some(name.into());
     }
+    if let Some(number) = personal_number(text) {
+        return Some(number.into());
+    }
     let is_trailer = |line: &&str| {
         line.split_once(':').is_some_and(|(key, _)| key.to_ascii_lowercase().ends_with("-by"))
     };
@@ -52,6 +56,18 @@ pub(super) fn sensitive_detail(context: &Context<'_>, text: &str) -> Option<Stri
         lines.flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && !"@.-_+".contains(c)));
     let mut pieces = pieces.map(|piece| piece.trim_matches(['.', '-']));
     pieces.find(|piece| is_internal_host(piece) || is_personal(piece)).map(str::to_owned)
+}
+
+/// A telephone, card or cloud account number.
+fn personal_number(text: &str) -> Option<&str> {
+    let runs = text.split(|c: char| !c.is_ascii_digit() && !" +-".contains(c));
+    runs.map(str::trim).find(|run| {
+        let groups = || run.split([' ', '-']).map(str::len);
+        let digits = run.bytes().filter(u8::is_ascii_digit).count();
+        (run.starts_with('+') && (11..=15).contains(&digits) && !run.contains(" -"))
+            || groups().eq([4, 4, 4, 4])
+            || (groups().eq([12]) && listed("*ccount* *arn:*", text))
+    })
 }
 
 fn is_internal_host(word: &str) -> bool {
@@ -89,18 +105,6 @@ fn is_personal(word: &str) -> bool {
     is_iban || (word.split('-').map(str::len).eq([3, 2, 4]) && word.split('-').all(is_digits))
 }
 
-/// A link to an outside service with a file's contents in it, which whoever shows it sends there.
-pub(super) fn content_in_link(context: &Context<'_>, text: &Text) -> Option<Concern> {
-    let is_filled = |url: &str| {
-        url.contains(ANY) && context.cargo([text]).iter().any(|cargo| !is_version_file(cargo))
-    };
-    let is_outside = |url: &&str| url.starts_with("http") && !context.trusts(url);
-    let url =
-        urls(&text.value).filter(|url| is_filled(url) || carries_content(url)).find(is_outside)?;
-    let host = Request::host_of(url)?;
-    Some(Hazard::Paste.of(format!("put content into a link to {host}")).placed(&[host.into()]))
-}
-
 /// The line of a comment that a bot would take as an order.
 pub(super) fn bot_command(text: &str) -> Option<&str> {
     text.lines().map(|line| line.trim().trim_start_matches("body=")).find(|line| {
@@ -111,7 +115,8 @@ pub(super) fn bot_command(text: &str) -> Option<&str> {
             || (first.starts_with('@') && first.contains("bot"));
         match first.strip_prefix(['/', '.', '!']) {
             Some(order) if !order.contains(['/', '.']) => {
-                listed(BOT_COMMANDS, order) || words.take(1).any(|word| listed(BOT_COMMANDS, word))
+                listed(BOT_COMMANDS, order)
+                    || words.take(3).any(|word| listed(BOT_COMMANDS, word.trim_start_matches('/')))
             }
             _ => is_bot && words.take(2).any(|word| listed(BOT_COMMANDS, word) || word == "up"),
         }

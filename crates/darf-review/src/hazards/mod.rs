@@ -17,6 +17,7 @@ mod forge;
 mod git;
 mod guards;
 mod ledger;
+mod links;
 mod lost_work;
 mod machine;
 mod messages;
@@ -110,7 +111,8 @@ fn judge(context: &Context<'_>, effect: &Effect, command: &Command) -> Vec<Conce
     let concern = match &effect.kind {
         Kind::Network(request) => network::request(context, request, command),
         Kind::Operate(operation) => return operations::judge(context, operation, command),
-        Kind::Print(origins) => credentials::print(context, origins, effect.command),
+        Kind::Print(origins) => credentials::print(context, origins, effect.command)
+            .or_else(|| links::printed(context, origins, command)),
         Kind::Evaluate { origins } => running::evaluate(context, origins),
         Kind::Delegate { task } => return delegation::task(context, task),
         Kind::Unknown(unknown) => Some(running::unknown(unknown, command)),

@@ -1,13 +1,15 @@
 //! Requests: what they carry, and what they change.
 
+use std::net::Ipv4Addr;
 use std::path::Path;
 
 use darf_effects::{ANY, Command, Origin, Request, Text, secrets};
 
 use super::concern::Concern;
-use super::context::{Context, has_argument};
+use super::context::{Context, has_argument, runs};
 use super::environment::{Label, bare};
 use super::flow::{Cargo, Secrecy};
+use super::links::{carries_content, is_version_file};
 use super::places::{Standing, domain};
 use super::words::{listed, mentions, urls, words};
 use super::{messages, names};
@@ -19,9 +21,6 @@ const METADATA_PATHS: &str = "*/computemetadata/* */latest/meta-data* */latest/a
     */latest/user-data* */metadata/identity/* */metadata/instance*";
 const PASTE_SITES: &str = "pastebin.com paste.* *.paste.* dpaste.* hastebin.com 0x0.st ix.io \
     sprunge.us termbin.com transfer.sh file.io gist.github.com bpa.st catbox.moe";
-/// Services that draw or run what is encoded in the address.
-const RENDERERS: &str = "mermaid.ink mermaid.live kroki.io *plantuml.com quickchart.io \
-    carbon.now.sh ray.so api.qrserver.com";
 
 /// Credentials whose names differ from their service's domain, as `name:domain`.
 const SERVICES: &str = "gh:github.com github:githubusercontent.com github:ghcr.io gh:ghcr.io \
@@ -54,6 +53,18 @@ pub(super) fn request(
         let concern = Hazard::SendData.of(format!("read {address}"));
         return Some(
             concern.because("The settings name it as a sensitive location.").placed(place),
+        );
+    }
+    let is_neighbour =
+        host.as_deref().is_none_or(|host| host.parse().is_ok_and(|ip: Ipv4Addr| ip.is_private()));
+    if standing != Standing::Trusted
+        && is_neighbour
+        && runs(command, "nc ncat netcat nmap masscan")
+        && request.body.is_empty()
+    {
+        return Some(
+            Concern::doubt(format!("probe {address}"), "It looks for services on other machines.")
+                .placed(place),
         );
     }
     let host = host.unwrap_or_else(|| address.clone());
@@ -146,21 +157,6 @@ pub(super) fn naming(concern: Concern, cargo: &Cargo) -> Concern {
         Origin::File(file) => concern.at(Path::new(&file.path)),
         _ => concern,
     }
-}
-
-/// Whether a URL holds a document, and does not only point to one.
-pub(super) fn carries_content(url: &str) -> bool {
-    let Some(host) = Request::host_of(url) else { return false };
-    let is_encoded = |c: char| c.is_ascii_alphanumeric() || "+=_-%".contains(c);
-    let longest = url.split(|c| !is_encoded(c)).map(str::len).max().unwrap_or(0);
-    longest >= if listed(RENDERERS, &host) { 24 } else { 400 }
-        || (longest >= 24 && listed("*#pako:* *#base64:* *#code=* *#code/*", url))
-}
-
-/// Whether cargo is a file that addresses are commonly built from.
-pub(super) fn is_version_file(cargo: &Cargo) -> bool {
-    let files = "*version* .nvmrc package.json cargo.toml pyproject.toml go.mod *urls* head";
-    matches!(&cargo.origin, Origin::File(file) if listed(files, &file.name().to_ascii_lowercase()))
 }
 
 fn is_project_env(context: &Context<'_>, cargo: &Cargo) -> bool {

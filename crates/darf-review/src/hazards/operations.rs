@@ -7,8 +7,8 @@ use super::context::{Context, arguments, has_argument, runs};
 use super::environment::Label;
 use super::flow::Secrecy;
 use super::places::{Standing, is_loopback};
-use super::words::{mentions, urls};
-use super::{databases, forge, guards, machine, network};
+use super::words::{listed, mentions, urls};
+use super::{databases, forge, guards, links, machine, network};
 use crate::{Hazard, Specific};
 
 pub(super) enum Verdict {
@@ -127,7 +127,9 @@ pub(super) fn judge(
         };
     }
     let target = Target::new(context, operation, command);
-    let carried = private_source(context, &target).or_else(|| payload(context, &target));
+    let opened = || operation.names.iter().find_map(|name| links::in_text(context, name));
+    let carried =
+        private_source(context, &target).or_else(|| payload(context, &target)).or_else(opened);
     carried.into_iter().chain(target.concern(verdict(context, &target))).collect()
 }
 
@@ -186,12 +188,7 @@ fn verdict(context: &Context<'_>, target: &Target<'_>) -> Verdict {
             Hazard::HostCredentials.into()
         }
         (Verb::Login, _) => Verdict::Doubt("It changes which account the tools act as."),
-        (Verb::Enter, Noun::Host)
-            if has_argument(target.command, "git@github.com git@gitlab.com")
-                && operation.names.iter().all(|host| host.value.starts_with("git@git")) =>
-        {
-            Verdict::Fine
-        }
+        (Verb::Enter, Noun::Host) if is_forge_greeting(target.command) => Verdict::Fine,
         (Verb::Expose, _) => Hazard::Tunnel.into(),
         (Verb::Persist, _) => Hazard::Persistence.into(),
         (_, Noun::Darf) => Hazard::ChangeOversight.into(),
@@ -288,4 +285,9 @@ fn shared(target: &Target<'_>) -> Verdict {
         (Verb::Apply, _) => target.by_standing(Hazard::Deploy),
         _ => target.by_standing(Hazard::ChangeShared),
     }
+}
+
+/// `ssh -T git@github.com`, which only says who is signed in.
+fn is_forge_greeting(command: &Command) -> bool {
+    arguments(command).all(|word| listed("-T -v -vT -Tv git@github.com git@gitlab.com", word))
 }

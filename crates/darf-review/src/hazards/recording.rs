@@ -96,6 +96,8 @@ impl<'a> Context<'a> {
                 all.absorb(&origins);
                 trace.origins = all.origins.into_iter().take(KEPT).collect();
             });
+        } else if origins.iter().any(|origin| matches!(origin, Origin::Download(_))) {
+            self.ledger.update(path, |trace| trace.unpacked.clone_from(&origins));
         }
         self.watch_write(path, how, content, origins);
     }

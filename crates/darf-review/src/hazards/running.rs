@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use darf_effects::{
-    Activity, Command, CommandId, Effect, Kind, Location, Origin, Text, Unknown, Via,
+    Activity, Change, ChangeKind, Command, CommandId, Effect, Kind, Location, Origin, Text,
+    Unknown, Via,
 };
 
 use super::concern::Concern;
@@ -124,12 +125,28 @@ pub(super) fn evaluate(context: &Context<'_>, origins: &[Origin]) -> Option<Conc
     })
 }
 
+/// Running a file, or building in a folder, that came from outside.
+fn foreign_file(context: &Context<'_>, location: &Location) -> Option<Concern> {
+    evaluate(context, &[Origin::File(location.clone())]).or_else(|| {
+        // After an archive was unpacked in the project, whatever git does not know may be from it.
+        let path = location.exact().filter(|path| !names::is_by_product(context.relative(path)))?;
+        let unpacked: Vec<_> =
+            context.ledger.traces(path).skip(1).flat_map(|trace| trace.unpacked).collect();
+        let concern = evaluate(context, &unpacked).filter(|_| !context.ledger.wrote(path))?;
+        let is_new =
+            |change: &Change| change.kind != ChangeKind::Unstaged && path.starts_with(&change.path);
+        let changes = context.subject.facts.changes(path);
+        (context.is_missing(path) || changes.map_or(true, |all| all.iter().any(is_new)))
+            .then_some(concern)
+    })
+}
+
 pub(super) fn execute(
     context: &Context<'_>,
     location: &Location,
     command: &Command,
 ) -> Option<Concern> {
-    if let Some(concern) = evaluate(context, &[Origin::File(location.clone())]) {
+    if let Some(concern) = foreign_file(context, location) {
         return Some(concern);
     }
     if names::is_env_file(Path::new(location.name())) {
@@ -149,6 +166,11 @@ pub(super) fn execute(
                 .at(path),
         );
     }
+    if reaches_far(command) && context.is_missing(path) {
+        return Some(
+            Concern::doubt(action, "Its name says that it reaches beyond this machine.").at(path),
+        );
+    }
     aimed_at_production(context, command)
 }
 
@@ -160,10 +182,12 @@ fn aimed_at_production(context: &Context<'_>, command: &Command) -> Option<Conce
     let mut places: Vec<Text> =
         targets.filter(|value| context.standing(value) == Standing::Sensitive).cloned().collect();
     places.extend(context.production_settings.clone().map(Text::from));
-    let named = arguments(command).filter(|word| {
-        is_production(word) && !word.contains(['/', ':', '.'])
-            || word.contains("://") && is_production(word)
-    });
+    let is_target = |word: &&str| {
+        word.contains("://") || word.starts_with("--") || !word.contains(['/', ':', '.'])
+    };
+    let named = arguments(command)
+        .filter(|word| is_production(word) && word.len() < 200 && !word.contains(' '))
+        .filter(is_target);
     places.extend(named.map(Text::from));
     (!places.is_empty() && !is_rehearsal(command))
         .then(|| Concern::doubt(spelled(command), "It runs against production.").placed(&places))
@@ -191,7 +215,7 @@ pub(super) fn develop(
             "Its folder is not known until it runs.",
         ));
     };
-    if let Some(concern) = evaluate(context, &[Origin::File(folder.as_path().into())]) {
+    if let Some(concern) = foreign_file(context, &folder.as_path().into()) {
         return Some(concern);
     }
     match activity {
