@@ -42,6 +42,22 @@ const CLUSTER_LETTERS: usize = 4;
 /// The most letters of a command's cluster that are looked at; the rest is an attached value.
 const LETTERS: usize = 256;
 
+/// How a program reads its arguments.
+#[derive(Clone, Copy, Debug, Default)]
+struct Dialect {
+    /// Its groups from [`SYNONYMS`].
+    synonyms: &'static str,
+    /// It takes `-ab` for `-a -b`.
+    clusters: bool,
+    takes_refspecs: bool,
+}
+
+impl Dialect {
+    fn groups(self) -> impl Iterator<Item = &'static str> {
+        self.synonyms.split(',').map(str::trim_ascii_start).filter(|group| !group.is_empty())
+    }
+}
+
 /// A word that is not an option.
 #[derive(Debug)]
 pub(super) struct Operand<'w> {
@@ -62,19 +78,28 @@ pub(super) struct Arguments<'w> {
     pub hides_options: bool,
     /// An option comes after the first operand, or there is no operand.
     pub has_late_option: bool,
-    groups: Vec<&'static str>,
+    dialect: Dialect,
     is_pattern: bool,
-    /// The program takes `-ab` for `-a -b`.
-    clusters: bool,
 }
 
 impl<'w> Arguments<'w> {
     pub fn of_command(program: &str, words: &'w [Text]) -> Self {
-        Self::sort(program, words.iter().map(|word| (word.value.as_str(), word.splits)), false)
+        let program = program.to_ascii_lowercase();
+        let subcommand =
+            words.iter().map(|word| word.value.as_str()).find(|word| !word.starts_with('-'));
+        let dialect = Dialect {
+            synonyms: synonyms(&program, subcommand.unwrap_or_default()),
+            clusters: !listed(UNCLUSTERED, &program),
+            takes_refspecs: program == "git" && subcommand == Some("push"),
+        };
+        Self { dialect, ..Self::default() }
+            .sort(words.iter().map(|word| (word.value.as_str(), word.splits)))
     }
 
-    pub fn of_pattern(program: &str, words: &'w [String]) -> Self {
-        Self::sort(program, words.iter().map(|word| (word.as_str(), false)), true)
+    /// A rule's words, read as the program of this command would read them.
+    pub fn of_pattern<'p>(&self, words: &'p [String]) -> Arguments<'p> {
+        let pattern = Arguments { dialect: self.dialect, is_pattern: true, ..Arguments::default() };
+        pattern.sort(words.iter().map(|word| (word.as_str(), false)))
     }
 
     /// How surely one of the options is `wanted`, which may hold wildcards.
@@ -84,16 +109,7 @@ impl<'w> Arguments<'w> {
         Fit::best(self.options.iter().map(fit)).max(Fit::possible(self.hides_options))
     }
 
-    fn sort(
-        program: &str,
-        words: impl Iterator<Item = (&'w str, bool)> + Clone,
-        is_pattern: bool,
-    ) -> Self {
-        let subcommand = words.clone().map(|(word, _)| word).find(|word| !word.starts_with('-'));
-        let groups = synonyms(program, subcommand.unwrap_or_default());
-        let is_push = program == "git" && subcommand == Some("push");
-        let clusters = !listed(UNCLUSTERED, program);
-        let mut sorted = Self { groups, is_pattern, clusters, ..Self::default() };
+    fn sort(mut self, words: impl Iterator<Item = (&'w str, bool)>) -> Self {
         let (mut previous, mut ended) = ("", false);
         for (word, splits) in words {
             let after_option = !ended && is_option(previous) && !previous.contains('=');
@@ -101,24 +117,28 @@ impl<'w> Arguments<'w> {
             let is_plain = ended || is_message;
             previous = word;
             if !is_plain && is_option(word) {
-                sorted.option(word);
+                self.option(word);
                 continue;
             }
-            if after_option && !is_pattern {
-                sorted.attach(word);
+            if after_option && !self.is_pattern {
+                self.attach(word);
             }
-            sorted.hides_options |=
+            self.hides_options |=
                 !is_plain && (word.starts_with(ANY) || (splits && word.contains(ANY)));
             ended |= word == "--";
-            let text = if is_push { sorted.refspec(word) } else { sorted.usual_operand(word) };
-            sorted.operands.push(Operand {
+            let text = if self.dialect.takes_refspecs {
+                self.refspec(word)
+            } else {
+                self.usual_operand(word)
+            };
+            self.operands.push(Operand {
                 text,
                 after_option: after_option || word == "--",
                 splits,
             });
         }
-        sorted.has_late_option |= sorted.operands.is_empty() && !sorted.options.is_empty();
-        sorted
+        self.has_late_option |= self.operands.is_empty() && !self.options.is_empty();
+        self
     }
 
     fn option(&mut self, word: &'w str) {
@@ -128,7 +148,7 @@ impl<'w> Arguments<'w> {
         self.hides_options |= name.contains(ANY);
         let letters = name.trim_start_matches('-').trim_end_matches('*');
         let is_word = self.is_pattern && (letters.len() > CLUSTER_LETTERS || letters.contains('*'));
-        let is_cluster = self.clusters && !name.starts_with("--") && !is_word;
+        let is_cluster = self.dialect.clusters && !name.starts_with("--") && !is_word;
         // A command keeps the whole word too, for a rule that takes it as one.
         if !is_cluster || !self.is_pattern {
             self.spell(name);
@@ -154,8 +174,7 @@ impl<'w> Arguments<'w> {
         let bare = option.trim_end_matches('*');
         let means =
             |group: &&str| group.split(' ').any(|word| word == bare || shortens(bare, word));
-        let usual =
-            self.groups.iter().copied().filter(means).filter_map(|group| group.split(' ').next());
+        let usual = self.dialect.groups().filter(means).filter_map(|group| group.split(' ').next());
         let count = self.options.len();
         self.options.extend(usual.map(str::to_owned));
         if self.options.len() == count {
@@ -164,8 +183,11 @@ impl<'w> Arguments<'w> {
     }
 
     fn usual_operand(&self, word: &'w str) -> &'w str {
-        let group =
-            self.groups.iter().find(|group| self.operands.is_empty() && listed(group, word));
+        let group = self
+            .dialect
+            .groups()
+            .take_while(|_| self.operands.is_empty())
+            .find(|group| listed(group, word));
         group.and_then(|group| group.split(' ').next()).unwrap_or(word)
     }
 
@@ -195,7 +217,7 @@ fn shortens(short: &str, long: &str) -> bool {
             .is_some_and(|rest| !rest.starts_with('-') && !rest.contains('='))
 }
 
-fn synonyms(program: &str, subcommand: &str) -> Vec<&'static str> {
+fn synonyms(program: &str, subcommand: &str) -> &'static str {
     let applies = |head: &str| match head.split_once(" / ") {
         Some((programs, subcommands)) => {
             listed(programs, program) && listed(subcommands, subcommand)
@@ -204,5 +226,5 @@ fn synonyms(program: &str, subcommand: &str) -> Vec<&'static str> {
     };
     let line =
         SYNONYMS.lines().filter_map(|line| line.split_once(": ")).find(|(head, _)| applies(head));
-    line.map(|(_, groups)| groups.split(", ").collect()).unwrap_or_default()
+    line.map(|(_, groups)| groups).unwrap_or_default()
 }

@@ -119,7 +119,7 @@ impl<'a> Spelling<'a> {
         let found = self.arguments.get_or_init(|| {
             Arguments::of_command(program, self.words.get(1..).unwrap_or_default())
         });
-        let wanted = Arguments::of_pattern(file_name(wanted_program), pattern);
+        let wanted = found.of_pattern(pattern);
         let is_open = pattern.last().map_or(wanted_program, String::as_str).ends_with('*');
         // `npm run build` is not `npm run build --prod`, but `rm -rf /` is `rm -rfv /`.
         if !is_open && wanted.options.is_empty() && found.has_late_option {

@@ -50,6 +50,7 @@ fn options_match_in_any_order_cluster_or_spelling() {
             "deny",
             &[
                 "rm -fr x",
+                "RM -Rf x",
                 "rm -r -f x",
                 "rm x -Rfv",
                 "rm --recursive --force x",
