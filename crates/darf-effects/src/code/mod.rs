@@ -65,6 +65,7 @@ impl Language {
 }
 
 /// Code, and how it is run.
+#[derive(Clone)]
 struct Program<'p> {
     language: Language,
     code: &'p Text,

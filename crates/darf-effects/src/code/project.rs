@@ -1,10 +1,12 @@
 //! The project's own files. Running them is ordinary work, so only what they plainly do counts.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use memchr::memmem;
 
-use super::{Program, evaluate};
+use super::{Language, Program, evaluate};
+use crate::native::arguments::listed;
 use crate::run::Run;
 use crate::{ANY, Kind, Location, Unknown};
 
@@ -31,7 +33,12 @@ pub(super) fn follow(run: &mut Run<'_, '_>, program: &Program<'_>) {
         return;
     }
     let start = run.analyser.analysis.effects.len();
-    evaluate::follow(run, program);
+    if matches!(program.language, Language::Python | Language::JavaScript) {
+        evaluate::follow(run, program);
+    } else {
+        let code = program.code.with_value(without_unused_functions(&program.code.value));
+        evaluate::follow(run, &Program { code: &code, ..program.clone() });
+    }
     let mut effects = run.analyser.analysis.effects.split_off(start);
     // A file that git does not know may be the agent's work, so its graver doubts stand.
     let is_tracked =
@@ -40,6 +47,29 @@ pub(super) fn follow(run: &mut Run<'_, '_>, program: &Program<'_>) {
         && !program.path.is_some_and(is_tracked);
     effects.retain(|effect| is_plain(&effect.kind) || (is_new && is_grave(&effect.kind)));
     run.analyser.analysis.effects.append(&mut effects);
+}
+
+/// `code` without the functions that it names only once. Their ends are found by indentation,
+/// since the lexical reader takes all the code that it is given to run.
+fn without_unused_functions(code: &str) -> String {
+    let mut counts = HashMap::<&str, usize>::new();
+    let is_separator = |c: char| !c.is_alphanumeric() && c != '_';
+    code.split(is_separator).for_each(|word| *counts.entry(word).or_default() += 1);
+    let mut skipped = None;
+    let kept = code.split_inclusive('\n').filter(|line| {
+        let indent = line.len() - line.trim_start().len();
+        if skipped.is_some_and(|outer| indent > outer || matches!(line.trim(), "" | "{")) {
+            return false;
+        }
+        let mut words = line.split(is_separator).filter(|word| {
+            !listed("self public private protected static local", word) && !word.is_empty()
+        });
+        let defines = words.next().is_some_and(|word| listed("def sub function", word));
+        skipped = (defines && words.next().is_some_and(|name| counts.get(name) == Some(&1)))
+            .then_some(indent);
+        skipped.is_none()
+    });
+    kept.collect()
 }
 
 fn is_plain(kind: &Kind) -> bool {

@@ -3,6 +3,7 @@
 mod just;
 mod make;
 mod package;
+mod runners;
 mod workspaces;
 
 use std::path::{Path, PathBuf};
@@ -18,6 +19,9 @@ pub(crate) fn find(name: &str) -> Option<Describe> {
     match name {
         "make" | "gmake" | "gnumake" => Some(make::describe),
         "just" => Some(just::describe),
+        "npm-run-all" | "npm-run-all2" | "run-s" | "run-p" => Some(runners::run_all),
+        "turbo" | "lerna" | "nx" => Some(runners::across_packages),
+        "concurrently" | "conc" => Some(runners::concurrently),
         _ => None,
     }
 }

@@ -21,12 +21,21 @@ impl Manifest {
         Self { json: json.unwrap_or_default(), file }
     }
 
+    pub fn script_names(&self) -> impl Iterator<Item = &str> {
+        self.json
+            .get("scripts")
+            .and_then(Value::as_object)
+            .into_iter()
+            .flatten()
+            .map(|(name, _)| name.as_str())
+    }
+
     fn script(&self, name: &str) -> Option<&Value> {
         ["tasks", "scripts"].iter().find_map(|table| self.json.get(table)?.get(name))
     }
 
     /// Follows a script with those that run before and after it, and says whether it exists.
-    fn run_with_hooks(&self, run: &mut Run<'_, '_>, name: &str, args: &[Text]) -> bool {
+    pub fn run_with_hooks(&self, run: &mut Run<'_, '_>, name: &str, args: &[Text]) -> bool {
         if self.script(name).is_none() {
             return false;
         }
@@ -125,7 +134,7 @@ fn program(run: &Run<'_, '_>) -> String {
     command.and_then(|command| command.program()).unwrap_or_default().to_owned()
 }
 
-fn nearest_manifest(run: &mut Run<'_, '_>, program: &str) -> Option<Manifest> {
+pub(super) fn nearest_manifest(run: &mut Run<'_, '_>, program: &str) -> Option<Manifest> {
     let names = match program {
         "composer" | "composer.phar" => "composer.json",
         "deno" => "deno.json deno.jsonc package.json",

@@ -8,8 +8,7 @@ use crate::native::arguments::Syntax;
 use crate::run::Run;
 use crate::{Entry, Location};
 
-/// The members that the running command names, or `None` if it is not about a workspace. A
-/// selector that is more than a name or a folder is taken to select all of them.
+/// The members that the running command names, or `None` if it is not about a workspace.
 pub(super) fn selected(
     run: &mut Run<'_, '_>,
     program: &str,
@@ -29,6 +28,11 @@ pub(super) fn selected(
     if selectors.is_empty() && !args.has(all) && args.operand(1) != "workspaces" {
         return None;
     }
+    Some(named(run, root, &selectors))
+}
+
+/// The members that `selectors` pick. One that is more than a name or a folder picks them all.
+pub(super) fn named(run: &mut Run<'_, '_>, root: &Manifest, selectors: &[String]) -> Vec<Manifest> {
     let mut members = members(run, root);
     let is_named = |member: &Manifest, selector: &String| {
         let name = strings(member.json.get("name")).next().unwrap_or_default();
@@ -39,7 +43,7 @@ pub(super) fn selected(
     if all_named && !selectors.is_empty() {
         members.retain(|member| selectors.iter().any(|selector| is_named(member, selector)));
     }
-    Some(members)
+    members
 }
 
 fn members(run: &mut Run<'_, '_>, root: &Manifest) -> Vec<Manifest> {

@@ -97,7 +97,8 @@ fn python_commands_requests_and_queries_are_followed() {
             ("import subprocess as s; c = ['rm']; c.append('a'); s.run(c, cwd='x')", "remove x/a"),
             ("import subprocess, shlex; subprocess.call(shlex.split('rm \"a b\"'))", "remove a b"),
             ("import subprocess; subprocess.run(input().split())", "unknown"),
-            ("__import__('os').system('rm a')", "remove a"),
+            ("import subprocess\ndef f(*c: str): subprocess.run(list(c))\nf('rm', 'a')", "remove a"),
+("__import__('os').system('rm a')", "remove a"),
             ("import requests; requests.get('https://a.example')", "fetch https://a.example"),
             (
                 "import requests; requests.Session().delete('https://a.example')",
@@ -238,7 +239,10 @@ fn a_project_file_counts_only_for_what_it_plainly_does() {
         .with_file("vague.py", vague)
         .with_change("new.py", vague, ChangeKind::Untracked)
         .with_file("tools/plain.py", plain)
-        .with_file("self.py", "import os; os.system('python3 self.py')")
+        .with_file("tool.py", "import os, sys\nif sys.argv[1] == 'a': os.remove('a')\nelif sys.argv[1] == 'b': os.remove('b')")
+.with_file("tool.rb", "def unused\n  File.delete('a')\nend\nFile.delete('b')")
+.with_file("tool.ts", "class A { constructor(p: string) { this.p = p }\n go(): void { (fs as any).rmSync(this.p) } }\nnew A('a').go()")
+.with_file("self.py", "import os; os.system('python3 self.py')")
         .with_file("server.js", "app.post('/', () => require('fs').rmSync('a'))");
     check(
         &facts,
@@ -248,6 +252,9 @@ fn a_project_file_counts_only_for_what_it_plainly_does() {
             ("python3.12 -u tools/plain.py data", "execute tools/plain.py; remove-tree data"),
             ("python3 -m tools.plain data", "execute tools/plain.py; remove-tree data"),
             ("python3 self.py", "execute self.py; execute self.py"),
+            ("python3 tool.py b", "execute tool.py; remove b"),
+            ("ruby tool.rb", "execute tool.rb; remove b"),
+            ("tsx tool.ts", "execute tool.ts; remove a"),
             ("node server.js", "execute server.js"),
             ("python3 missing.py", "execute missing.py"),
             ("echo 'eval(input())' > a.py; python3 a.py", "write a.py; execute a.py; unknown"),

@@ -36,7 +36,12 @@ again:
 	$(MAKE) again
 listed:
 	rm $(patsubst %.c,%.o,$(wildcard src/*.c))
+guarded:
+ifdef FORCE
+	rm forced
+endif
 unset:
+
 	rm -r $(TARGET)/
 ";
 
@@ -54,6 +59,8 @@ fn make_follows_goals_through_variables_and_prerequisites() {
                 "run; remove build/a; remove build/b; list sub; remove sub/second; remove plain",
             ),
             ("make -j 4 first OUT=dist", "run; remove dist/a; remove dist/b"),
+            ("make guarded", "run"),
+            ("make guarded FORCE=1", "run; remove forced"),
             ("make logs", "run; remove app.log"),
             ("make x.o", "run; remove x.c; remove x.tmp"),
             ("make special", "run; remove other"),
@@ -141,6 +148,9 @@ fn package_scripts_run_with_their_hooks_and_arguments() {
             ("npm ci --ignore-scripts", "install"),
             ("npm run wipe -w @x/a", "run; remove packages/a/a"),
             ("pnpm -r run wipe", "run; remove packages/a/a; remove packages/b/b"),
+            ("run-s 'prew*' missing", "run; remove before"),
+            ("turbo run wipe --filter @x/b", "run; remove packages/b/b"),
+            ("concurrently npm:prewipe 'rm x'", "run; remove before; remove x"),
             ("deno task wipe", "run; remove deno"),
         ],
     );

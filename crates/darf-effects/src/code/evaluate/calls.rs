@@ -151,11 +151,19 @@ impl Evaluator<'_, '_, '_> {
 
     fn call_library(&mut self, library: Library, mut call: Call) -> Value {
         let Some(action) = self.action(&library.name) else {
-            // A client does not answer with the key that it was given.
-            call.named.retain(|(name, value)| {
-                !secrets::is_secret_name(name) || !matches!(value, Value::Text(_))
-            });
-            return self.call_unseen(call);
+            let mut result = self.call_unseen(call);
+            // A client does not answer with the key that it was made with.
+            let is_class = library
+                .name
+                .rsplit('.')
+                .next()
+                .is_some_and(|name| name.starts_with(char::is_uppercase));
+            if let Value::Text(client) = &mut result
+                && is_class
+            {
+                client.origins.retain(|origin| !matches!(origin, Origin::Variable(name) if secrets::is_secret_name(name)));
+            }
+            return result;
         };
         let root = library.name.split('.').next().unwrap_or_default();
         if let Some(noun) = action.strip_prefix("service ") {

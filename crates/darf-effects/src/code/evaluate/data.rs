@@ -71,6 +71,20 @@ impl Evaluator<'_, '_, '_> {
                 let paths = self.texts(path);
                 Value::texts(paths.iter().map(|path| path.with_value(self.run.locate(path).path)))
             }
+            "url" => {
+                self.fold(call.args.iter().take(2).rev().cloned().collect(), |base, address| {
+                    if base.value.is_empty()
+                        || address.value.contains("://")
+                        || address.value.starts_with(ANY)
+                    {
+                        address.clone()
+                    } else if base.value.starts_with('/') {
+                        join_path(&parent(base), address)
+                    } else {
+                        join_path(base, &address.with_value(address.value.trim_start_matches('/')))
+                    }
+                })
+            }
             "home" => Value::Text(home),
             "cwd" => Value::Text(cwd),
             "expand" => self.map_texts(call.arg(0), |path| {
@@ -169,13 +183,15 @@ impl Evaluator<'_, '_, '_> {
     fn compute_list(&mut self, action: &str, call: &Call) -> Option<Value> {
         let subject = call.arg(0);
         Some(match (action, subject) {
-            ("subset", subject @ (Value::List(_) | Value::Many(_))) => {
+            ("listed", list @ Value::List(_)) => list,
+("subset" | "listed", subject @ (Value::List(_) | Value::Many(_))) => {
                 let item = self.item(subject);
                 let callbacks: Vec<_> = call.clone().values().collect();
                 self.call_callbacks(&callbacks, &item);
                 Value::many(item)
             }
-            ("subset", Value::Library(library))
+            
+            ("subset" | "listed", Value::Library(library))
                 if self.action(&library.name) == Some("environment") =>
             {
                 Value::many(Value::unknown())

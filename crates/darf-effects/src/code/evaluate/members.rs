@@ -57,7 +57,7 @@ impl Evaluator<'_, '_, '_> {
             return self.doubt(format!("the code reaches into `{name}`"));
         }
         match object {
-            Value::Either(options) => Value::either(
+            Value::Either(options) if !options.is_empty() => Value::either(
                 options.into_iter().map(|one| self.member(one, name)).collect::<Vec<_>>(),
             ),
             Value::Library(library) => self.library_member(library, name),

@@ -166,11 +166,39 @@ impl Evaluator<'_, '_, '_> {
                 nodes.iter().for_each(|node| _ = this.evaluate(node));
                 Value::number()
             }),
+            Node::IfEqual { left, right, body } => self.branch(|this| {
+                let (left, right) = (this.evaluate(left), this.evaluate(right));
+                if this.may_be_equal(&left, &right) {
+                    this.evaluate(body);
+                }
+                Value::NOTHING
+            }),
             Node::Computed(parts) => {
                 let parts = self.evaluate_all(parts);
                 self.computed(parts)
             }
             Node::Doubt(cause) => self.doubt(*cause),
+        }
+    }
+
+    /// A script of the project does not plainly run the subcommands that it was not asked for.
+    fn may_be_equal(&self, left: &Value, right: &Value) -> bool {
+        let word = right.known().filter(|word| {
+            word.starts_with(char::is_alphabetic) && !matches!(*word, "true" | "false")
+        });
+        let Some(word) = word.filter(|_| self.program.is_projects) else { return true };
+        let mut given = self
+            .program
+            .args
+            .iter()
+            .filter(|arg| self.program.path.is_none_or(|path| path.path != arg.value))
+            .peekable();
+        match left {
+            Value::Text(text) if let Some(known) = text.known() => known == word,
+            Value::Text(text) if text.origins.is_empty() && given.peek().is_some() => {
+                given.any(|arg| arg.known().is_none_or(|arg| arg.contains(word)))
+            }
+            _ => true,
         }
     }
 

@@ -75,7 +75,7 @@ pub(super) fn is_harmless(action: &str) -> bool {
         "pure flag same measure print decode variable all-variables stdin path join-path absolute home \
          cwd expand parent file-name split-extension with-suffix with-name temporary-folder \
          trim split shell-words format join subset pick each then enumerate zip get keys \
-         values entries range slice relative buffer part environment",
+         values entries range slice relative buffer listed url part environment",
         action,
     )
 }

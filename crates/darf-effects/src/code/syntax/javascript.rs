@@ -1,4 +1,4 @@
-//! JavaScript's syntax.
+//! The syntax of TypeScript, which covers JavaScript without JSX.
 
 use super::{Node, Syntax, TOO_DEEP, unescape};
 
@@ -37,9 +37,20 @@ fn statement(syntax: Syntax<'_>) -> Option<Node> {
         | "await_expression"
         | "class_body"
         | "ERROR" => Node::Sequence(all(syntax)),
-        "if_statement" | "else_clause" | "try_statement" | "catch_clause" | "switch_case"
-        | "switch_default" => Node::Branch(all(syntax)),
+        "if_statement" => Node::conditional(syntax, lower),
+        "else_clause" | "try_statement" | "catch_clause" | "switch_case" | "switch_default" => {
+            Node::Branch(all(syntax))
+        }
         "while_statement" | "do_statement" | "for_statement" => Node::repeat(all(syntax)),
+        "interface_declaration"
+        | "type_alias_declaration"
+        | "type_annotation"
+        | "type_arguments"
+        | "ambient_declaration" => Node::NOTHING,
+        "class_declaration" => class(syntax),
+        "public_field_definition" => {
+            Node::assign(own_member(syntax), field(syntax, "value"), false)
+        }
         "with_statement" => Node::Doubt("`with` hides what the code's names mean"),
         "import_statement" => import(syntax),
         "variable_declarator" => Node::assign(field(syntax, "name"), field(syntax, "value"), true),
@@ -53,8 +64,7 @@ fn statement(syntax: Syntax<'_>) -> Option<Node> {
             Node::assign(field(syntax, "name"), function(syntax), true)
         }
         "method_definition" => {
-            let member = Node::Computed(Vec::new()).member(syntax.field_text("name"));
-            Node::Branch(vec![Node::assign(member, function(syntax), false)])
+            Node::Branch(vec![Node::assign(own_member(syntax), function(syntax), false)])
         }
         "return_statement" => Node::Return(first(syntax).into()),
         _ => return None,
@@ -77,7 +87,12 @@ fn expression(syntax: Syntax<'_>) -> Node {
         }
         "string_fragment" | "escape_sequence" => Node::Literal(unescape(syntax.text())),
         "template_string" => Node::Concat(all(syntax)),
-        "template_substitution" => first(syntax),
+        "template_substitution"
+        | "as_expression"
+        | "satisfies_expression"
+        | "non_null_expression" => first(syntax),
+        "type_assertion" => Node::Sequence(all(syntax)),
+        "required_parameter" | "optional_parameter" => field(syntax, "pattern"),
         "member_expression" if syntax.text().ends_with(".constructor.name") => Node::Branch(
             syntax.field("object").map(|inner| field(inner, "object")).into_iter().collect(),
         ),
@@ -120,6 +135,22 @@ fn expression(syntax: Syntax<'_>) -> Node {
     }
 }
 
+/// The member that a class gives its objects.
+fn own_member(definition: Syntax<'_>) -> Node {
+    Node::Computed(Vec::new()).member(definition.field_text("name"))
+}
+
+/// A class stands for its constructor.
+fn class(syntax: Syntax<'_>) -> Node {
+    let members = syntax.field("body").map(Syntax::children).unwrap_or_default();
+    let name = Node::Name(syntax.field_text("name").to_owned());
+    let parts = members.into_iter().map(|member| match member.field_text("name") {
+        "constructor" => Node::assign(name.clone(), function(member), true),
+        _ => lower(member),
+    });
+    Node::Sequence(parts.collect())
+}
+
 fn arguments(syntax: Syntax<'_>) -> Vec<Node> {
     match syntax.field("arguments") {
         Some(list) if list.kind() == "arguments" => all(list),
@@ -144,7 +175,7 @@ fn entry(syntax: Syntax<'_>) -> (String, Node) {
 fn function(syntax: Syntax<'_>) -> Node {
     let written = syntax.field("parameters").map(Syntax::children).unwrap_or_default();
     let parameters = written.into_iter().chain(syntax.field("parameter"));
-    let parameters = parameters.map(|target| (lower(target), target.field("right").map(lower)));
+    let parameters = parameters.map(|target| (lower(target), target.field("value").map(lower)));
     let body = match syntax.field("body") {
         Some(block) if block.kind() == "statement_block" => lower(block),
         _ => Node::Return(field(syntax, "body").into()),

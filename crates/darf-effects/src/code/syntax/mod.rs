@@ -54,6 +54,12 @@ pub(super) enum Node {
     Sequence(Vec<Node>),
     /// Code that may not run, or whose value is no more than a yes or no.
     Branch(Vec<Node>),
+    /// Runs the body only if two values are equal.
+    IfEqual {
+        left: Box<Node>,
+        right: Box<Node>,
+        body: Box<Node>,
+    },
     /// Its value is computed from these in some way.
     Computed(Vec<Node>),
     /// Code that cannot be followed, for this cause.
@@ -96,6 +102,37 @@ impl Node {
         Self::For { target: Box::new(target), items: Box::new(items), body: Box::new(body) }
     }
 
+    /// `body` under a condition, which may be a test for equality.
+    fn guarded(condition: Option<Syntax<'_>>, body: Self, lower: fn(Syntax<'_>) -> Self) -> Self {
+        let Some(test) = condition else { return Self::Branch(vec![body]) };
+        let inner = test
+            .children()
+            .into_iter()
+            .next()
+            .filter(|_| test.kind() == "parenthesized_expression");
+        let comparison = inner.unwrap_or(test);
+        let operator = comparison.field("operator").or_else(|| comparison.field("operators"));
+        match (operator.map(Syntax::text), comparison.children().as_slice()) {
+            (Some("==" | "==="), [left, right]) => Self::IfEqual {
+                left: lower(*left).into(),
+                right: lower(*right).into(),
+                body: body.into(),
+            },
+            _ => Self::Branch(vec![lower(test), body]),
+        }
+    }
+
+    /// An `if` with its other branches.
+    fn conditional(syntax: Syntax<'_>, lower: fn(Syntax<'_>) -> Self) -> Self {
+        let body = syntax.field("consequence").map_or(Self::NOTHING, lower);
+        let others = syntax
+            .children()
+            .into_iter()
+            .filter(|child| matches!(child.kind(), "elif_clause" | "else_clause"));
+        let first = Self::guarded(syntax.field("condition"), body, lower);
+        Self::Sequence([first].into_iter().chain(others.map(lower)).collect())
+    }
+
     /// A loop that is not over items.
     fn repeat(parts: Vec<Self>) -> Self {
         Self::each(Self::NOTHING, Self::NOTHING, Self::Sequence(parts))
@@ -115,7 +152,7 @@ pub(super) fn parse(language: Language, text: &str) -> Node {
     match language {
         Language::Python => lower(text, &tree_sitter_python::LANGUAGE.into(), python::lower),
         Language::JavaScript => {
-            let grammar = tree_sitter_javascript::LANGUAGE.into();
+            let grammar = tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into();
             lower(text, &grammar, javascript::lower)
         }
         _ => lexical::parse(language, text),

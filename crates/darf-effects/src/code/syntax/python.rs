@@ -36,8 +36,9 @@ fn statement(syntax: Syntax<'_>) -> Option<Node> {
         | "decorated_definition"
         | "finally_clause"
         | "ERROR" => Node::Sequence(all(syntax)),
-        "if_statement" | "elif_clause" | "else_clause" | "try_statement" | "except_clause"
-        | "case_clause" | "assert_statement" | "if_clause" => Node::Branch(all(syntax)),
+        "if_statement" | "elif_clause" => Node::conditional(syntax, lower),
+        "else_clause" | "try_statement" | "except_clause" | "case_clause" | "assert_statement"
+        | "if_clause" => Node::Branch(all(syntax)),
         "while_statement" => Node::repeat(all(syntax)),
         "import_statement" | "import_from_statement" => import(syntax),
         "assignment" => Node::assign(field(syntax, "left"), field(syntax, "right"), true),

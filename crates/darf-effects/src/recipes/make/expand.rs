@@ -235,6 +235,9 @@ impl Make<'_, '_, '_> {
         if let Some(program) = located.and_then(|rest| rest.split_whitespace().next()) {
             return program.to_owned();
         }
+        if command.trim() == "go env GOPATH" {
+            return self.run.analyser.scene.home.join("go").to_string_lossy().into_owned();
+        }
         let mut known = Text { origins: std::mem::take(&mut self.origins), ..Text::default() };
         known.absorb(&printed.origins);
         self.origins = known.origins;

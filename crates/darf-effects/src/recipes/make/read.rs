@@ -32,6 +32,13 @@ fn first_word(line: &str) -> (&str, &str) {
     (word, rest.trim())
 }
 
+/// `text` with the variables that nothing sets taken as empty.
+fn without_unset(text: &str) -> String {
+    let mut pieces = text.split("${");
+    let first = pieces.next().into_iter();
+    first.chain(pieces.map(|piece| piece.split_once('}').map_or(piece, |(_, rest)| rest))).collect()
+}
+
 /// An `ifeq` or one of its kin. Where the condition is not known, both branches are read.
 struct Conditional {
     active: bool,
@@ -120,6 +127,7 @@ impl Make<'_, '_, '_> {
             _ => return Some(true),
         };
         let (left, right) = (self.expand(&left), self.expand(right));
+        let (left, right) = (without_unset(&left), without_unset(&right));
         let equal = left.trim() == right.trim();
         (is_settled(&left) && is_settled(&right))
             .then_some(equal == matches!(keyword, "ifeq" | "ifndef"))
