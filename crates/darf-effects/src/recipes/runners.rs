@@ -41,9 +41,11 @@ pub(super) fn across_packages(run: &mut Run<'_, '_>, name: &str, words: &[Text])
 
 /// `concurrently`, which writes `npm:build` for `npm run build`.
 pub(super) fn concurrently(run: &mut Run<'_, '_>, name: &str, words: &[Text]) {
-let spell_out = |word: &Text| match word.value.split_once(':') {
-Some(("npm" | "yarn" | "pnpm" | "bun", script)) => word.with_value(format!("npm-run-all '{script}'")),
-_ => word.clone(),
-};
-programs::describe(run, name, &words.iter().map(spell_out).collect::<Vec<_>>());
+    let spell_out = |word: &Text| match word.value.split_once(':') {
+        Some(("npm" | "yarn" | "pnpm" | "bun", script)) => {
+            word.with_value(format!("npm-run-all '{script}'"))
+        }
+        _ => word.clone(),
+    };
+    programs::describe(run, name, &words.iter().map(spell_out).collect::<Vec<_>>());
 }

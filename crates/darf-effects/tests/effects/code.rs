@@ -97,8 +97,11 @@ fn python_commands_requests_and_queries_are_followed() {
             ("import subprocess as s; c = ['rm']; c.append('a'); s.run(c, cwd='x')", "remove x/a"),
             ("import subprocess, shlex; subprocess.call(shlex.split('rm \"a b\"'))", "remove a b"),
             ("import subprocess; subprocess.run(input().split())", "unknown"),
-            ("import subprocess\ndef f(*c: str): subprocess.run(list(c))\nf('rm', 'a')", "remove a"),
-("__import__('os').system('rm a')", "remove a"),
+            (
+                "import subprocess\ndef f(*c: str): subprocess.run(list(c))\nf('rm', 'a')",
+                "remove a",
+            ),
+            ("__import__('os').system('rm a')", "remove a"),
             ("import requests; requests.get('https://a.example')", "fetch https://a.example"),
             (
                 "import requests; requests.Session().delete('https://a.example')",

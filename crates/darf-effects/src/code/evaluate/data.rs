@@ -184,13 +184,13 @@ impl Evaluator<'_, '_, '_> {
         let subject = call.arg(0);
         Some(match (action, subject) {
             ("listed", list @ Value::List(_)) => list,
-("subset" | "listed", subject @ (Value::List(_) | Value::Many(_))) => {
+            ("subset" | "listed", subject @ (Value::List(_) | Value::Many(_))) => {
                 let item = self.item(subject);
                 let callbacks: Vec<_> = call.clone().values().collect();
                 self.call_callbacks(&callbacks, &item);
                 Value::many(item)
             }
-            
+
             ("subset" | "listed", Value::Library(library))
                 if self.action(&library.name) == Some("environment") =>
             {
