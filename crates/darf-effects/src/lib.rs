@@ -17,7 +17,6 @@ mod run;
 pub mod secrets;
 mod shell;
 mod tools;
-mod written;
 
 pub use analyser::analyse;
 pub use facts::{Change, ChangeKind, Entry, Fact, Facts, Head, Repository, Unavailable};

@@ -65,6 +65,7 @@ pub(crate) fn is_standard_input(path: &Location) -> bool {
 pub(crate) fn find(name: &str) -> Option<Describe> {
     match name {
         "xargs" | "gxargs" => Some(xargs::xargs),
+        "which" => Some(printing::which),
         "parallel" => Some(xargs::parallel),
         _ if shells::is_shell(name) => Some(shells::describe),
         _ => printing::find(name).or_else(|| wrappers::find(name)),

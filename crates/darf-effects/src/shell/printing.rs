@@ -1,6 +1,7 @@
 //! The builtins that only print or test, and leave the shell as it is.
 
 use super::escapes::{self, Dialect};
+use super::resolve::SOME_BIN;
 use crate::native::Describe;
 use crate::native::arguments::listed;
 use crate::run::Run;
@@ -21,7 +22,9 @@ pub(super) fn find(name: &str) -> Option<Describe> {
         "true" | "false" | ":" | "unalias" | "disown" | "logout" | "fg" | "bg" => {
             |run, _, _| run.output = Text::default()
         }
-        "type" | "dirs" | "times" | "umask" | "ulimit" | "help" | "caller" | "whence" => {
+        "type" => |run, _, args| run.output = place_of(args),
+        "history" => history,
+        "dirs" | "times" | "umask" | "ulimit" | "help" | "caller" | "whence" => {
             |run, _, _| run.output = Text::unknown()
         }
         _ => return None,
@@ -96,6 +99,26 @@ fn format_once(mut format: &str, args: &mut &[Text], output: &mut String) {
         }
     }
     output.push_str(&escapes::decode(format, Dialect::Quotes));
+}
+
+/// What `command -v NAME` and `type -p NAME` print: a path that runs the same as `NAME`.
+pub(super) fn place_of(args: &[Text]) -> Text {
+    match args {
+        [option, name] if listed("-v -p -P", &option.value) && !name.value.contains('/') => {
+            name.with_value(format!("{SOME_BIN}{}\n", name.value))
+        }
+        _ => Text::unknown(),
+    }
+}
+
+pub(super) fn which(run: &mut Run<'_, '_>, _: &str, args: &[Text]) {
+    run.output = place_of(&[&["-p".into()], args].concat());
+}
+
+fn history(run: &mut Run<'_, '_>, name: &str, args: &[Text]) {
+    if args.iter().any(|arg| arg.value.parse::<u32>().is_err()) {
+        run.unknown(Unknown::Program(format!("darf does not know this use of `{name}`")));
+    }
 }
 
 fn pwd(run: &mut Run<'_, '_>, _: &str, args: &[Text]) {

@@ -8,6 +8,9 @@ use crate::native::arguments::listed;
 use crate::run::Run;
 use crate::{ANY, Kind, Location, NAME, Origin, Text, Unknown};
 
+/// Stands for the folder in which `PATH` finds a program.
+pub(super) const SOME_BIN: &str = "/\u{FFFE}/bin/";
+
 /// The folders under which a system's packages are installed.
 const SYSTEM_FOLDERS: &str = "/bin /sbin /usr /opt /snap /nix /run/current-system /Applications \
     /Library /System /home/linuxbrew";
@@ -31,6 +34,14 @@ pub(crate) fn resolve_program(
     program: &Text,
     args: &[Text],
 ) -> Option<String> {
+    if let Some(name) = program
+        .value
+        .strip_prefix(SOME_BIN)
+        .filter(|it| program.glob.is_none() && !it.contains('/'))
+    {
+        respell(run, name, args);
+        return resolve_program(run, &program.with_value(name), args);
+    }
     if program.known().is_none() || (program.glob.is_some() && glob::is_glob(&program.value)) {
         unresolved(run, program, args);
         return None;

@@ -83,5 +83,11 @@ fn follow_script(run: &mut Run<'_, '_>, code: &Text, via: Via, file: &Text, args
         return run.unknown(Unknown::Commands(format!("the script {file} runs itself")));
     }
     let (parameters, context) = ([std::slice::from_ref(file), args].concat(), run.child(via));
+    let could_go_on = !run.analyser.is_exhausted();
     run.output = follow(run.analyser, code, &parameters, context);
+    let is_nested =
+        run.analyser.analysis.lineage(run.id).any(|(_, it)| matches!(it.via, Via::Script(_)));
+    if could_go_on && !is_nested {
+        run.analyser.recover();
+    }
 }

@@ -85,7 +85,10 @@ fn describe(run: &mut Run<'_, '_>, name: &str, args: &[Text]) {
     launch(run, name, &wrapper, &parsed, words, context);
     let printed = run.output.clone();
     for file in parsed.values(wrapper.options("write")) {
-        run.write(file, Writing::Replace, printed.with_value(ANY));
+        match file.value.strip_prefix(['|', '!']) {
+            Some(code) => _ = run.shell(&file.with_value(code), &[], run.child(Via::Wrapped)),
+            None => run.write(file, Writing::Replace, printed.with_value(ANY)),
+        }
     }
 }
 
@@ -167,7 +170,6 @@ fn take_assignments(words: &mut Vec<Text>, context: &mut Context) {
     }
 }
 
-#[expect(clippy::boxed_local, reason = "it keeps the frames of nested wrappers small")]
 fn launch(
     run: &mut Run<'_, '_>,
     name: &str,
@@ -177,17 +179,21 @@ fn launch(
     context: Box<Context>,
 ) {
     let is_joined = wrapper.manner == "joined" && !parsed.has(wrapper.options("direct"));
+    let in_shell = parsed.has(wrapper.options("shell"));
+    let lacks_command = words.first().is_none_or(|word| word.value.starts_with('-'));
     if let Some(code) = parsed.value(wrapper.options("code")) {
         words.splice(..0, ["sh".into(), "-c".into(), code.clone()]);
-    } else if !words.is_empty() && (is_joined || parsed.has(wrapper.options("joined"))) {
+    } else if is_joined && !words.is_empty() {
         words = vec!["sh".into(), "-c".into(), Text::join(&words)];
     } else if parsed.has(wrapper.options("edit")) {
         return words.iter().for_each(|file| run.write(file, Writing::Edit, Text::unknown()));
-    } else if wrapper.options("default") == "shell"
-        && words.first().is_none_or(|it| it.value.starts_with('-'))
-        || (words.is_empty() && parsed.has(wrapper.options("joined")))
-    {
+    } else if lacks_command && (in_shell || wrapper.options("default") == "shell") {
         words.insert(0, "sh".into());
+    } else if in_shell {
+        // `sudo` escapes all but `$` for the shell.
+        for word in words.iter_mut().filter(|word| word.value.contains('$')) {
+            *word = Text { splits: true, ..word.with_value(ANY) };
+        }
     }
     run.output = match words.is_empty() {
         true if listed("env genv", name) => Text::from_origin(Origin::Environment),

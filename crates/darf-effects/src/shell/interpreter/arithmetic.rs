@@ -16,10 +16,7 @@ impl Shell<'_, '_> {
     pub(super) fn arithmetic_command(&mut self, word: &[Part]) -> Text {
         let expression = self.document(word);
         self.calculate(&expression);
-        let parent = self.context.parent.and_then(|id| self.analyser.analysis.command(id));
-        let is_bash = parent.is_none_or(|parent| parent.program() == Some("bash"));
-        let has_operator = expression.value.contains(['=', '<', '>', '+', '*', '%']);
-        if !is_bash && (!has_operator || has_two_names(&expression.value)) {
+        if self.may_be_dash {
             self.subshell(|shell| shell.deeper(|shell| shell.source(&expression)));
         }
         Text::default()
@@ -80,14 +77,6 @@ impl Shell<'_, '_> {
 
 fn is_decimal(text: &str) -> bool {
     text == "0" || (!text.starts_with(['0', '+']) && text.parse::<u32>().is_ok())
-}
-
-fn has_two_names(source: &str) -> bool {
-    let mut words = source.split_whitespace();
-    words.next().is_some_and(|first| first.ends_with(char::is_alphanumeric))
-        && words
-            .next()
-            .is_some_and(|it| it.trim_start_matches('-').starts_with(char::is_alphabetic))
 }
 
 /// Each variable in an expression, and whether it may be assigned there.

@@ -8,41 +8,46 @@ use crate::native::arguments::Syntax;
 use crate::shell::printing;
 use crate::{Kind, NAME, Origin, Text, Unknown, Via};
 
-type Builtin<'r, 'a> = fn(&mut Shell<'r, 'a>, Invocation<'_>) -> Text;
-
-/// What a builtin prints if it only does something.
-fn silent((): ()) -> Text {
-    Text::default()
-}
+type Builtin<'r, 'a, Output> = fn(&mut Shell<'r, 'a>, Invocation<'_>) -> Output;
 
 impl<'r, 'a> Shell<'r, 'a> {
-    pub(super) fn builtin(name: &str) -> Option<Builtin<'r, 'a>> {
+    pub(super) fn builtin_or_program(&mut self, call: Invocation<'_>) -> Text {
+        if let Some(builtin) = Self::silent_builtin(call.name) {
+            builtin(self, call);
+            return Text::default();
+        }
+        Self::printing_builtin(call.name).unwrap_or(Self::program)(self, call)
+    }
+
+    fn silent_builtin(name: &str) -> Option<Builtin<'r, 'a, ()>> {
+        Some(match name {
+            "unset" => |shell, call| shell.unset(call.args),
+            "shift" => |shell, call| shell.shift(call.args),
+            "read" => |shell, call| shell.read(call.args),
+            "mapfile" | "readarray" => Self::read_array,
+            "getopts" => |shell, call| shell.getopts(call.args),
+            "exit" => |shell, call| shell.exit(call.args),
+            "return" => |shell, _| shell.leave_frame(),
+            "break" => |shell, call| shell.leave_turn(true, call.args),
+            "continue" => |shell, call| shell.leave_turn(false, call.args),
+            "let" => |shell, call| call.args.iter().for_each(|it| _ = shell.calculate(it)),
+            "wait" => Self::wait,
+            _ => return None,
+        })
+    }
+
+    fn printing_builtin(name: &str) -> Option<Builtin<'r, 'a, Text>> {
         Some(match name {
             "cd" | "chdir" | "pushd" | "popd" => Self::change_folder,
             "declare" | "typeset" | "local" | "export" | "readonly" => Self::declare,
-            "unset" => |shell, call| silent(shell.unset(call.args)),
             "set" => Self::set_builtin,
             "shopt" | "setopt" | "unsetopt" => Self::shopt,
-            "shift" => |shell, call| silent(shell.shift(call.args)),
-            "read" => |shell, call| silent(shell.read(call.args)),
-            "mapfile" | "readarray" => |shell, call| silent(shell.read_array(call)),
-            "getopts" => |shell, call| silent(shell.getopts(call.args)),
             "eval" => Self::eval,
             "source" | "." => Self::source_file,
             "trap" => Self::trap,
             "alias" => Self::alias,
-            "exit" => {
-                |shell, call| silent((call.args.len() < 2).then(|| shell.exit()).unwrap_or(()))
-            }
-            "return" => |shell, _| silent(shell.leave_frame()),
-            "break" => |shell, call| silent(shell.leave_turn(true, call.args)),
-            "continue" => |shell, call| silent(shell.leave_turn(false, call.args)),
-            "let" => {
-                |shell, call| silent(call.args.iter().for_each(|it| drop(shell.calculate(it))))
-            }
             "printf" => Self::printf,
             "test" | "[" => Self::test_builtin,
-            "wait" => Self::wait,
             "command" | "builtin" | "noglob" | "nocorrect" | "exec" => Self::prefix,
             "hash" | "enable" | "bind" | "complete" | "compgen" | "fc" | "jobs" | "emulate" => {
                 Self::rewire
@@ -56,7 +61,7 @@ impl<'r, 'a> Shell<'r, 'a> {
         let parsed = Syntax { ordered: true, ..Syntax::valued("-a") }.parse(call.args);
         let Some((name, args)) = parsed.operands.split_first() else { return Text::default() };
         if parsed.has("-v -V") {
-            return Text::unknown();
+            return printing::place_of(call.args);
         }
         let via = if call.name == "exec" { Via::Wrapped } else { Via::Transparent };
         self.under(call.id, via, |shell| {
@@ -116,6 +121,7 @@ impl<'r, 'a> Shell<'r, 'a> {
                 self.unknown_commands("a shell option changes how commands are read");
             }
             "dotglob" | "globdots" => self.state.options.matches_hidden |= on,
+            "nullglob" => self.state.options.drops_unmatched |= on,
             "nocaseglob" => self.state.options.ignores_case |= on,
             _ => {}
         }
@@ -187,10 +193,9 @@ impl<'r, 'a> Shell<'r, 'a> {
         self.program(call)
     }
 
-    fn wait(&mut self, call: Invocation<'_>) -> Text {
+    fn wait(&mut self, call: Invocation<'_>) {
         if let Some(target) = Syntax::valued("-p").parse(call.args).value("-p") {
             self.set_named(target, maybe_empty(NAME.to_string().into()));
         }
-        Text::default()
     }
 }

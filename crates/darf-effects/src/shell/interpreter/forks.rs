@@ -25,6 +25,7 @@ impl Shell<'_, '_> {
     /// What has several values and matters to `statement`. What is left out stays unresolved.
     pub(super) fn forks(&self, statement: &Statement) -> Vec<Fork> {
         let (assignments, words): (&[_], &[_]) = match &statement.form {
+            _ if self.analyser.is_crowded() => return Vec::new(),
             Form::Simple(simple) | Form::Test(simple) => (&simple.assignments, &simple.words),
             Form::For { words, .. } => (&[], words),
             _ if statement.redirects.is_empty() => return Vec::new(),

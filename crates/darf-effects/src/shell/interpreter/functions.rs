@@ -155,12 +155,8 @@ impl Shell<'_, '_> {
         self.source(&value.with_value(format!("{name} {}", value.value)));
         self.settle();
         self.uncalled.truncate(uncalled);
-        if !self
-            .context
-            .parent
-            .and_then(|id| self.analyser.analysis.command(id))
-            .is_some_and(|parent| parent.program() == Some("bash"))
-        {
+        let starter = self.context.parent.and_then(|id| self.analyser.analysis.command(id));
+        if starter.and_then(crate::Command::program) != Some("bash") {
             self.merge(before);
         }
         self.export_function(name);

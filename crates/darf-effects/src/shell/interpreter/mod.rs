@@ -31,6 +31,7 @@ use self::redirects::{Channel, Descriptors};
 use self::state::State;
 use super::syntax::{self, List};
 use crate::analyser::{Analyser, Context};
+use crate::native::arguments::listed;
 use crate::{ANY, CommandId, Kind, Origin, Span, Text, Unknown, Via, limits};
 
 pub(super) struct Shell<'r, 'a> {
@@ -44,6 +45,8 @@ pub(super) struct Shell<'r, 'a> {
     /// The states in which this shell may have exited.
     exited: Option<State>,
     descriptors: Descriptors,
+    /// The shell may be dash, which reads some of bash's syntax as other commands.
+    may_be_dash: bool,
     /// The statement being followed.
     span: Span,
     /// What flowed into the code being followed.
@@ -71,7 +74,10 @@ pub(super) struct Shell<'r, 'a> {
 impl<'r, 'a> Shell<'r, 'a> {
     /// A new shell whose output is returned. `parameters` are `$0`, `$1` and so on.
     pub fn new(analyser: &'r mut Analyser<'a>, parameters: &[Text], context: Context) -> Box<Self> {
+        let starter = context.parent.and_then(|id| analyser.analysis.command(id)?.program());
+        let may_be_dash = starter.is_some_and(|name| listed("sh dash ash", name));
         let mut shell = Box::new(Self {
+            may_be_dash,
             analyser,
             state: State::new(context.cwd.clone()),
             failure: None,
@@ -126,6 +132,8 @@ impl<'r, 'a> Shell<'r, 'a> {
         self.origins = outer;
         if code.value.contains(ANY) || (code.known().is_none() && self.analyser.made_odd_name) {
             self.unknown_commands("part of the shell code is not known until it runs");
+        } else if self.may_be_dash && ends_quotes_early(&code.value) {
+            self.unknown_commands("`sh` may not know `$'...'`, and end the quotes earlier");
         } else if let Some(error) = error {
             self.refuse(error, code);
         } else {
@@ -227,9 +235,16 @@ impl<'r, 'a> Shell<'r, 'a> {
 
     /// Adds to what has been printed.
     fn append(&mut self, output: &mut Text, more: &Text) {
-        self.spend(more.value.len() + more.origins.len() * output.origins.len());
+        self.spend(more.value.len() + more.origins.len() * 64);
         output.push(more);
     }
+}
+
+/// Whether `$'...'` holds an escaped quote.
+fn ends_quotes_early(code: &str) -> bool {
+    code.split("$'")
+        .skip(1)
+        .any(|rest| rest.split_once('\'').is_some_and(|it| it.0.ends_with('\\')))
 }
 
 /// Output that may come in part, several times or not at all.

@@ -94,12 +94,12 @@ impl Shell<'_, '_> {
         blurred(output)
     }
 
-    /// `exit`.
-    pub(super) fn exit(&mut self) {
+    /// `exit`, which does nothing if it has too many arguments.
+    pub(super) fn exit(&mut self, args: &[Text]) {
         self.jumps += 1;
         let exited = self.exited.take();
         self.exited = Some(self.merged_with(exited));
-        self.state.dead = true;
+        self.state.dead |= args.len() < 2;
     }
 
     /// Ends this shell or subshell, which springs its traps.

@@ -1,13 +1,14 @@
 //! Simple commands: finding out what a name stands for, and following that.
 
 use super::Shell;
+use super::redirects::Opened;
 use super::state::Meaning;
 use super::variables::Saved;
 use crate::native::arguments::listed;
 use crate::run::Run;
-use crate::shell::printing;
 use crate::shell::syntax::{Assignment, Form, Redirect, Simple, plain};
-use crate::{CommandId, Text};
+use crate::shell::{glob, printing};
+use crate::{ANY, CommandId, Text};
 
 /// The builtins whose prefix assignments last in `sh`.
 const SPECIAL: &str = ": . source eval exec export readonly set shift trap unset times";
@@ -25,7 +26,7 @@ pub struct Invocation<'w> {
 impl Shell<'_, '_> {
     pub(super) fn simple(&mut self, simple: &Simple, redirects: &[Redirect]) -> Text {
         let (first, sinks) = (self.analyser.analysis.commands.len(), self.sinks.len());
-        let words = self.words(&simple.words);
+        let words = self.command_words(simple);
         let opened = self.open(redirects, sinks);
         let saved = self.assign_prefix(&simple.assignments, !words.is_empty());
         let id = self.list_command(&words, simple, &opened);
@@ -39,12 +40,18 @@ impl Shell<'_, '_> {
         self.close(opened, id, output, lasts)
     }
 
-    fn list_command(
-        &mut self,
-        words: &[Text],
-        simple: &Simple,
-        opened: &super::redirects::Opened,
-    ) -> CommandId {
+    fn command_words(&mut self, simple: &Simple) -> Vec<Text> {
+        let mut words = self.words(&simple.words);
+        if self.state.options.drops_unmatched {
+            for word in words.iter_mut().filter(|it| it.glob.is_some() && glob::is_glob(&it.value))
+            {
+                *word = Text { splits: true, may_start_empty: true, ..word.with_value(ANY) };
+            }
+        }
+        words
+    }
+
+    fn list_command(&mut self, words: &[Text], simple: &Simple, opened: &Opened) -> CommandId {
         let id = self.record(words.to_vec(), (!words.is_empty()).then(|| simple.written.clone()));
         self.report_inputs(opened, id);
         id
@@ -98,13 +105,6 @@ impl Shell<'_, '_> {
         })
     }
 
-    pub(super) fn builtin_or_program(&mut self, call: Invocation<'_>) -> Text {
-        match Self::builtin(call.name) {
-            Some(builtin) => builtin(self, call),
-            None => self.program(call),
-        }
-    }
-
     pub(super) fn program(&mut self, call: Invocation<'_>) -> Text {
         let context = self.current();
         // These are built in, so `PATH` has no say, and they leave their input alone.
@@ -129,6 +129,9 @@ impl Shell<'_, '_> {
             for operand in [around, index + 1].into_iter().filter_map(|at| words.get(at)) {
                 self.calculate(operand);
             }
+        }
+        if self.may_be_dash && words.iter().any(|word| listed("|| >", &word.value)) {
+            self.unknown_commands("`sh` may not know `[[`, and take its operators for its own");
         }
         let id = self.record(words.clone(), Some(test.written.clone()));
         let args = words.get(1..).unwrap_or_default();

@@ -33,6 +33,8 @@ pub struct Options {
     pub exports_all: bool,
     /// Wildcards may match hidden files.
     pub matches_hidden: bool,
+    /// A glob that matches nothing may yield no word.
+    pub drops_unmatched: bool,
     /// Wildcards may ignore case.
     pub ignores_case: bool,
 }
@@ -126,6 +128,7 @@ impl State {
         self.options.exits_on_error &= other.options.exits_on_error;
         self.options.exports_all |= other.options.exports_all;
         self.options.matches_hidden |= other.options.matches_hidden;
+        self.options.drops_unmatched |= other.options.drops_unmatched;
         self.options.ignores_case |= other.options.ignores_case;
         if !Rc::ptr_eq(&self.exported, &other.exported) {
             Rc::make_mut(&mut self.exported).extend(other.exported.iter().cloned());

@@ -130,9 +130,16 @@ impl Parser<'_> {
         let start = self.at;
         let mut simple = Simple::default();
         loop {
+            let earlier = redirects.len();
             while self.redirect(redirects)? {}
             if !self.sees_word() {
                 break;
+            }
+            let is_both = |it: &Redirect| {
+                matches!(it.direction, Direction::WriteBoth | Direction::AppendBoth)
+            };
+            if !simple.words.is_empty() && redirects.iter().skip(earlier).any(is_both) {
+                return refuse("to `sh`, the words after `&>` and its file are another command");
             }
             self.element(&mut simple)?;
         }

@@ -78,6 +78,7 @@ fn globs_match_the_disk_and_what_the_call_wrote() {
             ("x='l*'; mark $x \"$x\"", "<list.txt,l*>"),
             ("shopt -s dotglob; mark *v", "<.env>"),
             ("nothing* mark", "?"),
+            ("shopt -s nullglob; mark nothing* a", "<…,a>"),
         ],
     );
     let crowded = (0..1001).fold(project(), |facts, n| facts.with_file(&format!("many/{n}.o"), ""));

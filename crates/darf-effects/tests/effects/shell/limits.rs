@@ -65,6 +65,7 @@ fn explosive_input_is_refused() {
         "x='x+x'; echo $((x))".to_owned(),
         "a;".repeat(500_000),
         "a ".repeat(500_000),
+        format!("cd {} && rm {}", "d".repeat(400_000), "a ".repeat(200_000)),
     ];
     for command in cases {
         let head: String = command.chars().take(60).collect();
@@ -75,6 +76,17 @@ fn explosive_input_is_refused() {
 #[test]
 fn a_value_that_keeps_doubling_becomes_unknown() {
     assert_eq!(bounded(format!("x=ab; {} $x", "x=$x$x; ".repeat(25))), "?");
+}
+
+#[test]
+fn data_that_is_copied_in_circles_keeps_its_origins_once() {
+    assert_eq!(bounded("cat a b > c; cat b c > a; cat c a > b; ".repeat(200) + "mark"), "<>");
+}
+
+#[test]
+fn the_call_goes_on_after_a_script_that_is_past_a_limit() {
+    let facts = project().with_file("big.sh", &":\n".repeat(30_000));
+    assert_eq!(marks(&facts, "sh big.sh; mark"), "<> ?");
 }
 
 #[test]

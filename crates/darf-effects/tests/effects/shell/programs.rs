@@ -45,6 +45,7 @@ fn a_program_is_known_by_its_usual_name() {
         &[
             ("/bin/rm a", "remove a"),
             ("RM a", "remove a"),
+            ("$(which rm) a; \"$(command -v rm)\" b", "remove a; remove b"),
             ("./g a", "remove a"),
             ("node_modules/.bin/acmectl", "execute node_modules/.bin/acmectl"),
             (".venv/bin/rm a", "execute .venv/bin/rm; remove a"),
@@ -65,7 +66,7 @@ fn set_up_idioms_hide_no_commands() {
             ("python3 -m venv .venv && source .venv/bin/activate", ""),
             ("source ~/.nvm/nvm.sh; set -a; . .env", ""),
             ("export $(grep -v '^#' .env | xargs)", ""),
-            ("eval \"$(ssh-agent; cat list.txt)\"", "?"),
+            ("eval \"$(ssh-agent; cat list.txt)\"", "? ?"),
             ("echo mark > .venv/bin/activate; . .venv/bin/activate", "<>"),
         ],
     );
@@ -93,6 +94,8 @@ fn wrappers_are_looked_through() {
         "chroot / unshare -r mark a",
         "rtk proxy mark a",
         "fish -c 'mark a'",
+        "sudo -i sh -c 'mark a'",
+        "strace -o '|mark a' true",
     ];
     check_marks(&project(), &sources.map(|source| (source, "<a>")));
     check_marks(

@@ -66,6 +66,11 @@ fn what_does_not_parse_is_refused_and_earlier_commands_still_count() {
             ("echo $(cat <<E)\nE", "!"),
             ("echo \u{fffe}", "!"),
             ("sh -c 'mark a; ('", "<a> ?"),
+            ("true &> /dev/null mark", "!"),
+            ("sh -c '((mark))'", "<>"),
+            ("f() { ((mark)); }; f", ""),
+            ("sh -c '[[ a || mark ]]'", "?"),
+            ("sh <<'E'\necho $'\\'; mark #'\nE", "?"),
         ],
     );
 }
