@@ -41,6 +41,7 @@ pub(crate) fn analyse_with(
         builders: BTreeSet::new(),
         ran_opaque: None,
         made_odd_name: false,
+        holds_subscript_code: false,
         work: 0,
         reserve: 0,
         exhausted: false,
@@ -95,6 +96,8 @@ pub(crate) struct Analyser<'a> {
     pub ran_opaque: Option<CommandId>,
     /// The call has made a file whose name would be more than a word in shell code.
     pub made_odd_name: bool,
+    /// The call holds text that would run a command if arithmetic were done on it.
+    pub holds_subscript_code: bool,
     work: usize,
     /// How many commands may be listed beyond the limit.
     reserve: usize,

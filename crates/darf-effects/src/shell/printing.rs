@@ -5,7 +5,7 @@ use super::resolve::SOME_BIN;
 use crate::native::Describe;
 use crate::native::arguments::listed;
 use crate::run::Run;
-use crate::{ANY, NAME, Reading, Text, Unknown, limits};
+use crate::{ANY, NAME, Reading, Text, limits};
 
 /// The operators of `test` that look at one file.
 const FILE_TESTS: &str = "-b -c -d -e -f -g -h -k -p -r -s -u -w -x -G -L -N -O -S";
@@ -17,13 +17,11 @@ pub(super) fn find(name: &str) -> Option<Describe> {
             |run, _, args| run.output = format(args.strip_prefix(&["--".into()]).unwrap_or(args))
         }
         "pwd" => pwd,
-        "history" => history,
         "test" | "[" | "[[" => test,
         "true" | "false" | ":" | "unalias" | "disown" | "logout" | "fg" | "bg" => {
             |run, _, _| run.output = Text::default()
         }
         "type" => |run, _, args| run.output = place_of(args),
-        "history" => history,
         "dirs" | "times" | "umask" | "ulimit" | "help" | "caller" | "whence" => {
             |run, _, _| run.output = Text::unknown()
         }
@@ -36,12 +34,6 @@ pub(super) fn is_builtin(name: &str) -> bool {
 }
 
 /// Without options it only lists; with them it reads or writes a history file.
-fn history(run: &mut Run<'_, '_>, _: &str, args: &[Text]) {
-    if args.iter().any(|word| word.value.starts_with('-') || word.may_hide_option()) {
-        run.unknown(Unknown::Program("darf does not follow the options of `history`".into()));
-    }
-}
-
 fn echo(args: &[Text]) -> Text {
     let is_option = |arg: &&Text| {
         let letters = arg.value.strip_prefix('-').unwrap_or_default();
@@ -113,12 +105,6 @@ pub(super) fn place_of(args: &[Text]) -> Text {
 
 pub(super) fn which(run: &mut Run<'_, '_>, _: &str, args: &[Text]) {
     run.output = place_of(&[&["-p".into()], args].concat());
-}
-
-fn history(run: &mut Run<'_, '_>, name: &str, args: &[Text]) {
-    if args.iter().any(|arg| arg.value.parse::<u32>().is_err()) {
-        run.unknown(Unknown::Program(format!("darf does not know this use of `{name}`")));
-    }
 }
 
 fn pwd(run: &mut Run<'_, '_>, _: &str, args: &[Text]) {

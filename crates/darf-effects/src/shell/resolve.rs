@@ -155,18 +155,21 @@ fn installed_target(run: &Run<'_, '_>, path: &Location) -> Option<Location> {
 }
 
 fn is_installed(run: &Run<'_, '_>, location: &Location) -> bool {
+    let folder = location.path.rsplit('/').nth(1).unwrap_or_default();
+    listed("bin sbin shims git-core gnubin libexec", folder)
+        && location.exact().is_some_and(|path| among_tools(run, path))
+}
+
+/// Whether `path` is in a place where software is installed, and not in the project.
+pub(super) fn among_tools(run: &Run<'_, '_>, path: &Path) -> bool {
     let scene = run.analyser.scene;
-    let Some(folder) = location.exact().and_then(Path::parent) else { return false };
-    let name = |path: &Path| path.file_name().and_then(|it| it.to_str()).unwrap_or("").to_owned();
-    let in_project = folder.starts_with(&scene.project)
-        && !scene.home.starts_with(&scene.project)
-        && run.is_local();
-    if in_project || !listed("bin sbin shims git-core gnubin libexec", &name(folder)) {
+    if run.is_local() && path.starts_with(&scene.project) && !scene.home.starts_with(&scene.project)
+    {
         return false;
     }
-    match folder.strip_prefix(&scene.home).ok().and_then(|rest| rest.iter().next()?.to_str()) {
+    match path.strip_prefix(&scene.home).ok().and_then(|rest| rest.iter().next()?.to_str()) {
         Some(top) => top.starts_with('.') || listed(TOOL_FOLDERS, top),
-        None => SYSTEM_FOLDERS.split(' ').any(|system| folder.starts_with(system)),
+        None => SYSTEM_FOLDERS.split(' ').any(|system| path.starts_with(system)),
     }
 }
 

@@ -51,10 +51,10 @@ pub(super) fn run_directly(run: &mut Run<'_, '_>, file: &Text, args: &[Text]) {
         return;
     }
     match interpreter {
-        Some(other) if !is_shell => {
-            run.unknown(Unknown::Code(format!(
-                "{path} is run by `{other}`, which darf cannot follow"
-            )));
+        Some(_) if !is_shell => {
+            let line = code.value.lines().next().unwrap_or_default().trim_start_matches("#!");
+            let words = line.split_whitespace().map(Text::from).chain([file.clone()]);
+            run.output = run.spawn(words.chain(args.iter().cloned()).collect(), run.child(via));
         }
         _ => {
             shells::doubt_dialect(run, interpreter.unwrap_or("sh"), &code);

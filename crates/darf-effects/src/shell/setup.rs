@@ -1,10 +1,11 @@
 //! The well-known ways of setting a shell up for a tool. Their code changes variables and defines
 //! functions, and is as opaque as the tool itself.
 
+use super::resolve::among_tools;
 use crate::analyser::Loaded;
 use crate::native::arguments::listed;
 use crate::run::Run;
-use crate::{Command, Location};
+use crate::{Activity, Command, Kind, Location};
 
 /// Tools, each with the first arguments that make it print set-up code.
 const PRINTERS: &str = "ssh-agent: dircolors: luarocks:path brew:shellenv opam:env,config \
@@ -32,21 +33,29 @@ pub(super) fn is_printed_by(command: &Command) -> bool {
         })
 }
 
-/// Whether `path` is a set-up file that the call has not written itself.
-pub(super) fn is_setup_file(run: &Run<'_, '_>, path: &Location) -> bool {
-    if run.analyser.written.exactly(&path.path).is_some() {
-        return false;
+/// All that is reported for sourcing `path`, if it is a set-up file that the call has not written.
+pub(super) fn effect_of_sourcing(run: &Run<'_, '_>, path: &Location) -> Option<Kind> {
+    let written = &run.analyser.written;
+    if written.exactly(&path.path).is_some() {
+        return None;
     }
-    let in_project = path.exact().is_some_and(|it| it.starts_with(&run.analyser.scene.project));
-    if !in_project {
-        return FILES.split(' ').any(|end| path.path.ends_with(end));
+    let is_named = FILES.split(' ').any(|end| path.path.ends_with(end));
+    let is_installed =
+        path.exact().is_some_and(|it| among_tools(run, it) || it.starts_with("/etc"));
+    if is_named && is_installed && written.reaching(&path.path).next().is_none() {
+        return Some(Kind::Develop(Activity::Run));
     }
+    let is_opaque = (is_named && path.exact().is_none()) || activates_python(run, path);
+    is_opaque.then(|| Kind::Execute { path: path.clone() })
+}
+
+fn activates_python(run: &Run<'_, '_>, path: &Location) -> bool {
     (path.path.ends_with("/bin/activate") || path.path.ends_with("/Scripts/activate"))
         && match run.load(path) {
             Loaded::Text(text) if text.known().is_none() => text.origins.is_empty(),
             Loaded::Text(text) => text.value.contains("_OLD_VIRTUAL_PATH"),
-            Loaded::Missing => true,
-            Loaded::Binary | Loaded::Unreadable(_) => false,
+            Loaded::Missing | Loaded::Binary => true,
+            Loaded::Unreadable(_) => false,
         }
 }
 

@@ -7,6 +7,7 @@ use crate::{Kind, Text, Unknown, Via};
 
 const LIKE_BASH: &str = "sh bash zsh dash ksh mksh ash rbash yash posh ksh93";
 const UNLIKE_BASH: &str = "fish csh tcsh nu xonsh elvish";
+const START_FILES: &str = ".bashrc .bash_profile .bash_login .profile .zshenv .zprofile .zshrc";
 
 pub(super) fn is_shell(name: &str) -> bool {
     listed(LIKE_BASH, name) || listed(UNLIKE_BASH, name)
@@ -61,7 +62,8 @@ pub(super) fn describe(run: &mut Run<'_, '_>, name: &str, args: &[Text]) {
         let file = parsed.operands.first().filter(|_| !has('c'));
         return file.into_iter().for_each(|file| _ = run.consume(file, crate::Reading::Contents));
     }
-    read_start_files(run, &parsed.start_files);
+    read_start_files(run, &parsed.start_files, has('i'));
+    doubt_own_start_files(run, name);
     match parsed.operands.split_first() {
         Some((code, [])) if has('c') => run_code(run, name, code, &[name.into()]),
         Some((code, parameters)) if has('c') => run_code(run, name, code, parameters),
@@ -79,13 +81,24 @@ pub(super) fn describe(run: &mut Run<'_, '_>, name: &str, args: &[Text]) {
     }
 }
 
-fn read_start_files(run: &mut Run<'_, '_>, given: &[&Text]) {
-    let named = run.context.variables.extract_if(.., |(name, _)| name == "BASH_ENV");
+fn read_start_files(run: &mut Run<'_, '_>, given: &[&Text], is_interactive: bool) {
+    let names = if is_interactive { "BASH_ENV ENV" } else { "BASH_ENV" };
+    let named = run.context.variables.extract_if(.., |(name, _)| listed(names, name));
     let named: Vec<_> = named.map(|(_, file)| file).filter(|it| !it.value.is_empty()).collect();
     for file in given.iter().copied().chain(&named) {
         // The shell expands the name before it uses it.
         let file = if file.value.contains(['$', '`']) { &Text::unknown() } else { file };
         scripts::run_in_shell(run, file, &[]);
+    }
+}
+
+/// The person's start-up files are taken on trust, but not if the call has changed or moved them.
+fn doubt_own_start_files(run: &mut Run<'_, '_>, name: &str) {
+    let home = run.variable("ZDOTDIR").or(run.variable("HOME")).map(|home| run.locate(home));
+    let home = home.unwrap_or_else(|| run.analyser.scene.home.as_path().into());
+    let is_written = |file| run.analyser.written.exactly(&home.join(file).path).is_some();
+    if run.is_local() && START_FILES.split(' ').any(is_written) {
+        run.unknown(Unknown::Commands(format!("the call changes what `{name}` runs as it starts")));
     }
 }
 

@@ -53,8 +53,10 @@ impl Shell<'_, '_> {
             self.expand_again(&expression.with_value(subscript));
         }
         let is_foreign = |origin: &Origin| matches!(origin, Origin::Decoded | Origin::Download(_));
-        if expression.value.contains(ANY) && expression.origins.iter().any(is_foreign) {
-            self.unknown_commands("arithmetic on text from outside may run commands");
+        let is_suspect =
+            self.analyser.holds_subscript_code || expression.origins.iter().any(is_foreign);
+        if is_suspect && expression.value.contains(ANY) {
+            self.unknown_commands("arithmetic on text that is not known may run commands");
         }
     }
 

@@ -48,7 +48,7 @@ impl<'r, 'a> Shell<'r, 'a> {
             "alias" => Self::alias,
             "printf" => Self::printf,
             "test" | "[" => Self::test_builtin,
-            "command" | "builtin" | "noglob" | "nocorrect" | "exec" => Self::prefix,
+            "command" | "builtin" | "noglob" | "nocorrect" | "-" | "exec" => Self::prefix,
             "hash" | "enable" | "bind" | "complete" | "compgen" | "fc" | "jobs" | "emulate" => {
                 Self::rewire
             }
@@ -62,6 +62,9 @@ impl<'r, 'a> Shell<'r, 'a> {
         let Some((name, args)) = parsed.operands.split_first() else { return Text::default() };
         if parsed.has("-v -V") {
             return printing::place_of(call.args);
+        }
+        if parsed.has("-a") {
+            self.unknown_commands("a program may act on the name that `exec -a` gives it");
         }
         let via = if call.name == "exec" { Via::Wrapped } else { Via::Transparent };
         self.under(call.id, via, |shell| {

@@ -224,6 +224,8 @@ impl Shell<'_, '_> {
             text.may_start_empty = characters.starts_with(ANY);
         }
         self.spend(characters.len());
+        self.analyser.holds_subscript_code |=
+            characters.contains("[$(") || characters.contains("[`");
         match quoting {
             Quoting::Operand => fields.expand(&text, false),
             quoting => fields.push(&text, quoting == Quoting::Double),

@@ -56,8 +56,8 @@ impl Shell<'_, '_> {
         }
         let mut run = Run::new(self.analyser, call.id, context);
         let origins = run.consume(file, Reading::Contents).origins;
-        if setup::is_setup_file(&run, &path) {
-            run.emit(Kind::Execute { path });
+        if let Some(effect) = setup::effect_of_sourcing(&run, &path) {
+            run.emit(effect);
             return None;
         }
         let (mut code, via) = scripts::open(&mut run, &path, true)?;
@@ -73,6 +73,9 @@ impl Shell<'_, '_> {
         };
         if (signals.is_empty() && !code.splits) || matches!(&*code.value, "" | "-" | "-p" | "-l") {
             return Text::unknown();
+        }
+        if self.traps.is_empty() {
+            self.exited = None;
         }
         let trap = Trap { id: call.id, code: code.clone() };
         let on_exit = |signal: &Text| ends_shell(&signal.value);

@@ -104,7 +104,11 @@ impl Shell<'_, '_> {
     fn named(&mut self, name: &str) -> Vec<Text> {
         match name.parse::<usize>() {
             Ok(position @ 1..) => element(self.elements("@"), Some(position - 1)),
-            _ => element(self.elements(name), Some(0)),
+            // Of an array, bash gives the first element and zsh all.
+            _ => match self.elements(name) {
+                elements if elements.len() > 1 => vec![jumbled(&elements)],
+                elements => element(elements, Some(0)),
+            },
         }
     }
 

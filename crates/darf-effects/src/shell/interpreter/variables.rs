@@ -34,6 +34,9 @@ impl Shell<'_, '_> {
     pub(super) fn inherit(&mut self, parameters: &[Text]) {
         for (name, value) in std::mem::take(&mut self.context.variables) {
             if !self.import_function(&name, &value) && name != "IFS" {
+                if name == "PS4" {
+                    self.expand_again(&value);
+                }
                 self.store(&name, vec![Text { splits: false, ..value }]);
                 self.export(&name);
             }

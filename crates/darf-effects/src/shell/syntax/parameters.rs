@@ -42,6 +42,9 @@ impl Parser<'_> {
             Some(b'{') if self.eat("{") => self.nested(|parser| parser.braced(mode.is_quoted()))?,
             Some(b'\'') if quotes_count => return self.escaped_quotes(mode, word),
             Some(b'"') if quotes_count => return self.double_quotes(word),
+            Some(b'=' | b'~' | b'^') if !mode.is_quoted() && self.sees_flagged_name() => {
+                return refuse("zsh reads `$=`, `$~` and `$^` before a name as an expansion");
+            }
             _ => {
                 self.bare(word);
                 return Ok(());
@@ -49,6 +52,10 @@ impl Parser<'_> {
         };
         word.push(part);
         Ok(())
+    }
+
+    fn sees_flagged_name(&mut self) -> bool {
+        self.ahead(|parser| parser.raw_next().is_some() && !parser.name().is_empty())
     }
 
     fn bare(&mut self, word: &mut Word) {

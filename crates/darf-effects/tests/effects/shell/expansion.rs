@@ -45,6 +45,8 @@ fn variables_are_followed() {
             ("mark ${X:-a}", "<a> <…>"),
             ("mark ${TMPDIR:-/tmp}/a", "</tmp/a>"),
             ("$X a", "?"),
+            ("a=(mark b); $a", "?"),
+            ("x=mark; $=x", "!"),
         ],
     );
 }
@@ -104,5 +106,11 @@ fn a_value_that_is_evaluated_again_shows_its_commands() {
     for usage in uses {
         check_marks(&project(), &[(&format!("x='a[$(mark)]'; {usage}"), "<>")]);
     }
-    check_marks(&project(), &[("n=$(wc -l < list.txt); echo $((n + 1))", "")]);
+    check_marks(
+        &project(),
+        &[
+            ("n=$(wc -l < list.txt); echo $((n + 1))", ""),
+            ("n=$(echo 'b[$(mark)]' | tr b a); echo $((n))", "?"),
+        ],
+    );
 }

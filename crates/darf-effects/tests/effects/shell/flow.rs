@@ -55,6 +55,7 @@ fn functions_aliases_and_traps_are_followed() {
             ("f() { mark $1; }; export -f f; f a; bash -c 'f b'", "<a> <b>"),
             ("alias m='mark a'\nm b", "<a> <a,b>"),
             ("trap 'mark $x' EXIT; x=a", "<a>"),
+            ("t || exit; x=a; trap 'mark $x' EXIT", "<a>"),
             ("hash -p /bin/mark ls", "?"),
         ],
     );

@@ -34,6 +34,12 @@ fn scripts_are_followed() {
             ("PATH=$PWD/fake; ls", "<fake>"),
             ("echo mark > ~/.local/bin/ls; ls", "<>"),
             ("BASH_ENV=fake/ls bash -c true", "<fake>"),
+            ("ENV=fake/ls sh -i", "<fake>"),
+            ("ENV=fake/ls sh -c true", ""),
+            ("echo mark > ~/.zshenv; zsh -c true", "?"),
+            ("env 'PS4=$(mark)' bash -xc true", "<>"),
+            ("echo '#!/usr/bin/env -S mark a' > s; ./s b", "<a,./s,b>"),
+            ("exec -a other mark", "<> ?"),
         ],
     );
 }
@@ -77,7 +83,8 @@ fn wrappers_are_looked_through() {
     let sources = [
         "timeout -s KILL 5 nice -n 5 nohup stdbuf -oL mark a",
         "/usr/bin/time -v command mark a",
-        "exec -a name mark a",
+        "exec -c mark a",
+        "repeat 2 mark a",
         "env -i -u X A=1 mark a",
         "env - mark a",
         "env -S 'mark a'",
