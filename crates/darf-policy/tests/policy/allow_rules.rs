@@ -32,6 +32,7 @@ fn every_command_that_is_spelled_out_needs_its_own_cover() {
                 "cd /tmp && npm test",
                 "LD_PRELOAD=x npm test",
                 "PATH=/tmp; npm test",
+                "unset PATH; npm test",
                 "export NODE_OPTIONS=-r; npm test",
                 "npm() { rm README.md; }; npm test",
             ],

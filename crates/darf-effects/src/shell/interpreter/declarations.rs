@@ -117,6 +117,9 @@ impl Shell<'_, '_> {
             } else if self.in_function() {
                 // This may uncover the variable of a calling function.
                 self.store_choices(name, vec![Value::Set(Vec::new()), Value::Inherited]);
+            } else if name == "PATH" {
+                // Bash then looks for programs in the current folder, as with an empty `PATH`.
+                self.set(name, vec![Text::default()]);
             } else {
                 self.set(name, Vec::new());
                 self.unexport(name);
