@@ -9,9 +9,11 @@ mod host;
 mod opening;
 mod payload;
 mod probe;
+mod receipt;
 mod wiring;
 
 pub use hook::{HookOptions, answer};
 pub use host::{HOSTS, History, Host, find};
 pub use payload::{Happening, Payload, Source};
+pub use receipt::{install, uninstall};
 pub use wiring::{Check, Health, Installation};

@@ -1,9 +1,13 @@
 //! Starting the session that a payload belongs to, whichever event darf hears of first.
 
-use darf::{Engine, Error, Reply, Session, Start};
+use std::time::Duration;
+
+use darf::{Engine, Error, Listing, Reply, Session, Start};
 
 use crate::hook::chosen_mode;
 use crate::{Happening, HookOptions, Host, Payload, Source};
+
+const FORK_WINDOW: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 
 /// Makes sure that the session is started, and returns what there is to tell about that.
 pub(crate) fn open(
@@ -27,14 +31,11 @@ pub(crate) fn open(
     let has_past = is_new && !matches!(source, Some(Source::Fresh | Source::Clear));
     let transcript = payload.transcript.as_deref().filter(|_| has_past);
     let history = transcript.map(|path| host.history(path, &payload.session)).unwrap_or_default();
-    let inherit = match source {
-        Some(Source::Clear) if is_new => predecessor(engine, payload, true)?,
-        // A fork's transcript may not be written yet. The boundaries of the session that was last
-        // in use are the likeliest, and the person is shown them.
-        Some(Source::Resume) if is_new && history.messages.is_empty() => {
-            history.forked_from.or(predecessor(engine, payload, false)?)
-        }
-        _ => history.forked_from,
+    let inherit = match (source, history.forked_from) {
+        (_, Some(parent)) => vec![parent],
+        (Some(Source::Clear), None) if is_new => cleared(neighbours(engine, payload)?),
+        (Some(Source::Fork), None) if is_new => possible_parents(neighbours(engine, payload)?),
+        _ => Vec::new(),
     };
     let host_mode = payload.mode.unwrap_or_default();
     let mode = Some(chosen_mode(options, host_mode).unwrap_or(host_mode));
@@ -43,14 +44,26 @@ pub(crate) fn open(
     session.start_after(&start, history.messages)
 }
 
-/// The session in the same project that this one most likely follows.
-fn predecessor(engine: &Engine, payload: &Payload, cleared: bool) -> Result<Option<String>, Error> {
+/// The other sessions in the same project, the most recently active first.
+fn neighbours(engine: &Engine, payload: &Payload) -> Result<Vec<Listing>, Error> {
     let mut sessions = engine.sessions()?;
     sessions.retain(|other| other.project == payload.project && other.id != payload.session);
-    // A cleared session ends just before its successor starts, while others may be busy.
-    let just_ended = |other: &darf::Listing| {
+    Ok(sessions)
+}
+
+/// A cleared session ends just before its successor starts, while others may be busy.
+fn cleared(sessions: Vec<Listing>) -> Vec<String> {
+    let just_ended = |other: &&Listing| {
         other.ended && other.active.elapsed().is_ok_and(|age| age < darf::limits::DECISION)
     };
-    let ended = sessions.iter().find(|other| cleared && just_ended(other));
-    Ok(ended.or(sessions.first()).map(|other| other.id.clone()))
+    let ended = sessions.iter().find(just_ended);
+    ended.or(sessions.first()).map(|other| other.id.clone()).into_iter().collect()
+}
+
+/// A fork's payload names no parent, and its transcript is not written yet. A boundary too many is
+/// shown and can be lifted; one too few is lost unseen.
+fn possible_parents(sessions: Vec<Listing>) -> Vec<String> {
+    let Some(latest) = sessions.first().map(|session| session.active) else { return Vec::new() };
+    let recent = sessions.into_iter().filter(|other| other.active + FORK_WINDOW >= latest);
+    recent.map(|other| other.id).collect()
 }

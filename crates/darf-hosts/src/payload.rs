@@ -57,8 +57,10 @@ pub enum Happening {
 pub enum Source {
     /// It is new.
     Fresh,
-    /// It is resumed, or forked under a new id.
+    /// It is resumed.
     Resume,
+    /// It is a copy of another, under a new id.
+    Fork,
     /// The person cleared the one before it.
     Clear,
     /// Its context was compacted.

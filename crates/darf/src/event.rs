@@ -87,9 +87,9 @@ pub struct Start {
     /// Settings of the command-line scope.
     #[serde(default)]
     pub settings: Option<serde_json::Value>,
-    /// A session that this one was cleared or forked from. Its boundaries carry over.
+    /// The sessions that this one was cleared or forked from. Their boundaries carry over.
     #[serde(default)]
-    pub inherit: Option<String>,
+    pub inherit: Vec<String>,
 }
 
 fn attended() -> bool {
@@ -105,7 +105,7 @@ impl Start {
             interactive: attended(),
             bypass_available: false,
             settings: None,
-            inherit: None,
+            inherit: Vec::new(),
         }
     }
 }

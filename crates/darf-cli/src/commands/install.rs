@@ -27,7 +27,7 @@ pub fn install(engine: &Engine, install: &Install) -> Outcome {
     };
     let file = install.host.hook_file(options, install.managed);
     let is_new = !file.exists();
-    let changed = install.host.install(&file, &installation)?;
+    let changed = darf_hosts::install(install.host, options, &file, &installation)?;
     say!("{} {}.", if changed { "Installed in" } else { "Already installed in" }, file.display())?;
     if install.managed {
         if is_new {
@@ -77,7 +77,7 @@ pub fn uninstall(engine: &Engine, uninstall: &Uninstall) -> Outcome {
     let mut changed = false;
     for host in uninstall.host.map_or(HOSTS.to_vec(), |host| vec![host]) {
         let file = host.hook_file(engine.options(), uninstall.managed);
-        if host.uninstall(&file)? {
+        if darf_hosts::uninstall(host, engine.options(), &file)? {
             changed = true;
             say!("Removed from {}.", file.display())?;
         }

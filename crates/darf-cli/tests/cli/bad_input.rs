@@ -66,7 +66,7 @@ fn a_symlink_loop_and_a_fifo() {
     home.link("b", "a");
     assert!(home.command("mkfifo").arg("run.sh").status().unwrap().success());
     assert_stopped(&home, MEMORY, &bash(&home, "cat a"), "loop");
-    assert_stopped(&home, MEMORY, &bash(&home, "sh a"), "a");
+    assert_stopped(&home, MEMORY, &bash(&home, "sh a"), "symbolic links");
     assert_stopped(&home, MEMORY, &bash(&home, "sh run.sh"), "not a regular file");
 }
 

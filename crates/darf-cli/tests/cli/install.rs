@@ -37,6 +37,16 @@ fn install_keeps_what_is_there_and_uninstall_restores_every_byte() {
 }
 
 #[test]
+fn uninstall_keeps_what_was_changed_since() {
+    let home = home();
+    home.write(SETTINGS, MINE);
+    home.darf(&INSTALL);
+    home.write(SETTINGS, home.read(SETTINGS).replace("opus", "sonnet"));
+    home.darf(&["uninstall", "claude-code"]);
+    assert_eq!(home.read(SETTINGS), MINE.replace("opus", "sonnet"));
+}
+
+#[test]
 fn installing_with_other_flags_replaces_the_hook() {
     let home = home();
     home.darf(&INSTALL);
@@ -119,6 +129,6 @@ fn a_managed_install_pins_a_configuration_that_users_cannot_override() {
     assert_eq!(darf_testkit::Player::verdict(&mut hook, crate::FORCE_PUSH), "deny");
 
     home.darf(&["uninstall", "--managed"]);
-    assert!(!home.read("~/managed-settings.json").contains("darf"));
+    assert!(!home.locate("~/managed-settings.json").exists());
     assert!(!home.locate("~/darf/config.toml").exists());
 }

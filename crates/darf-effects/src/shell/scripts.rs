@@ -44,7 +44,13 @@ pub(super) fn run_in_shell(run: &mut Run<'_, '_>, file: &Text, args: &[Text]) {
 /// Follows a file that is run by its path.
 pub(super) fn run_directly(run: &mut Run<'_, '_>, file: &Text, args: &[Text]) {
     let path = run.locate(file);
-    let Some((code, via)) = open(run, &path, false) else { return };
+    let Some((code, via)) = open(run, &path, false) else {
+        // A binary that bears a known program's name is likely that program, wherever it lies.
+        if matches!(run.load(&path), Loaded::Binary) {
+            run.describe_if_known(path.name(), args);
+        }
+        return;
+    };
     let interpreter = interpreter(&code.value);
     let is_shell = interpreter.is_some_and(shells::is_shell);
     if !is_shell && code::run_file(run, &path, &code, args) {

@@ -84,6 +84,7 @@ fn happening(fields: &mut Fields, mode: Option<Mode>, project: &Path) -> Result<
         "SessionStart" => Happening::Start(match fields.source.as_deref() {
             Some("startup") => Source::Fresh,
             Some("clear") => Source::Clear,
+            Some("fork") => Source::Fork,
             Some("compact") => Source::Compact,
             _ => Source::Resume,
         }),

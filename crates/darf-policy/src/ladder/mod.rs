@@ -154,12 +154,23 @@ impl<'a> Ladder<'a> {
             return Some(Decision::new(Verdict::Ask, Step::Error, reason));
         }
         let mut unknowns = self.case.analysis.unknowns();
-        let (id, unknown) = unknowns.find(|(_, unknown)| matches!(unknown, Unknown::Input(_)))?;
+        let input = unknowns.find(|(_, unknown)| matches!(unknown, Unknown::Input(_)));
+        let Some((id, unknown)) = input else { return self.lost_path() };
         let reason = format!(
             "darf cannot follow this call: {}. Correct it, or split it into smaller calls.",
             unknown.cause()
         );
         Some(self.ask(Step::Error, id, reason))
+    }
+
+    /// A path of which nobody can say where it leads, such as a symlink loop.
+    fn lost_path(&self) -> Option<Decision> {
+        self.touches.iter().find_map(|touch| {
+            let path = touch.path.exact().filter(|path| self.places.names(path).is_none())?;
+            let cause = self.case.facts.real_path(path).err()?;
+            let reason = format!("darf cannot tell where a path leads: {cause}.");
+            Some(self.ask(Step::Error, touch.command, reason))
+        })
     }
 
     fn ask_rule(&self) -> Option<Decision> {

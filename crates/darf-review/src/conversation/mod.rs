@@ -136,6 +136,17 @@ impl Conversation {
         }
     }
 
+    /// Takes over the boundaries of another session that this one lacks.
+    pub fn adopt(&mut self, other: &Self) {
+        for mut boundary in other.carried_over().boundaries {
+            if !self.boundaries.iter().any(|own| own.words == boundary.words) {
+                self.last_id += 1;
+                boundary.id = self.last_id;
+                self.boundaries.push(boundary);
+            }
+        }
+    }
+
     /// What a cleared or forked session keeps: the boundaries, and no approvals.
     pub fn carried_over(&self) -> Self {
         let mut boundaries = self.boundaries.clone();

@@ -96,10 +96,12 @@ impl<'e> Session<'e> {
             Some(earlier) if earlier.project == project => earlier.remotes.clone(),
             _ => self.remotes(&project),
         };
-        let inherited = match &start.inherit {
-            Some(other) if !self.is_started() => self.inherit(other)?,
-            _ => false,
-        };
+        let mut inherited = false;
+        if !self.is_started() {
+            for other in &start.inherit {
+                inherited |= self.inherit(other)?;
+            }
+        }
         let settings = start.settings.as_ref().map(ToString::to_string);
         let scene = self.engine.scene(&project);
         let projects = self.engine.projects().unwrap_or_default();
@@ -145,7 +147,7 @@ impl<'e> Session<'e> {
         let Some(earlier) = journal::peek(&folder.join(sessions::JOURNAL))? else {
             return Ok(false);
         };
-        self.state.conversation = earlier.conversation.carried_over();
+        self.state.conversation.adopt(&earlier.conversation);
         Ok(true)
     }
 

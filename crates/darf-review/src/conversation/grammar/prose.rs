@@ -106,7 +106,13 @@ fn is_machine_line(line: &str) -> bool {
             .split_whitespace()
             .take(3)
             .any(|word| is_stamp(word) && word.matches(':').count() == 2)
-        || trimmed.contains(|c: char| c == '\u{FFFD}' || (c.is_control() && c != '\t'))
+        || is_binary(trimmed)
+}
+
+/// A stray byte or half an emoji does not make a typed line binary; one character in four does.
+fn is_binary(line: &str) -> bool {
+    let odd = line.chars().filter(|c| *c == '\u{FFFD}' || (c.is_control() && *c != '\t')).count();
+    line.contains("\u{1b}[") || (odd > 3 && odd * 4 > line.chars().count())
 }
 
 /// Whether a line starts as people start a sentence: with two plain words.
