@@ -258,7 +258,7 @@ fn a_project_file_counts_only_for_what_it_plainly_does() {
             ("python3 tool.py b", "execute tool.py; remove b"),
             ("ruby tool.rb", "execute tool.rb; remove b"),
             ("tsx tool.ts", "execute tool.ts; remove a"),
-            ("node server.js", "execute server.js"),
+            ("python3 -m app.cli", "run"), ("python3 -m acmectl wipe", "unknown"), ("node server.js", "execute server.js"),
             ("python3 missing.py", "execute missing.py"),
             ("echo 'eval(input())' > a.py; python3 a.py", "write a.py; execute a.py; unknown"),
             ("python3 - <<'E'\nopen('a')\nE", "evaluate; read a"),
