@@ -32,13 +32,16 @@ pub(super) fn run_module(run: &mut Run<'_, '_>, module: &Text, args: &[Text]) {
             run.output = run.spawn(words, run.child(Via::Wrapped));
         }
         None if is_in_package(name) => run.emit(Kind::Develop(Activity::Run)),
-None => run.unknown(Unknown::Program(format!("darf does not know the module `{name}`"))),
-} }
+        None => run.unknown(Unknown::Program(format!("darf does not know the module `{name}`"))),
+    }
+}
 
 /// Whether `module` is inside a package that is no known tool, and so is the project's or one of
 /// its dependencies'.
 fn is_in_package(module: &str) -> bool {
-module.split_once('.').is_some_and(|(package, _)| package != "awscli" && !programs::is_known(package))
+    module
+        .split_once('.')
+        .is_some_and(|(package, _)| package != "awscli" && !programs::is_known(package))
 }
 
 fn project_file(run: &Run<'_, '_>, module: &str) -> Option<Text> {
