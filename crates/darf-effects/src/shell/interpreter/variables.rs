@@ -270,10 +270,10 @@ impl Shell<'_, '_> {
     /// Expands the words between the brackets of `name=(...)`.
     pub(super) fn array(&mut self, words: &[Word]) -> Vec<Text> {
         let elements = self.words(words);
-        let is_keyed = |text: &&Text| text.value.starts_with('[') && text.value.contains("]=");
+        let is_keyed = |text: &&Text| text.value.starts_with('[') && text.value.contains('=');
         let keyed: Vec<_> = elements.iter().filter(is_keyed).collect();
         for element in &keyed {
-            let key = element.value.rsplit_once("]=").map_or("", |(key, _)| key);
+            let key = element.value.rsplit_once("]=").map_or(&*element.value, |(key, _)| key);
             self.calculate(&element.with_value(key));
         }
         if keyed.is_empty() { elements } else { vec![jumbled(&elements)] }

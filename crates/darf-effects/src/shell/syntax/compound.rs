@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::cursor::{Error, Parsed, Parser, refuse};
+use super::cursor::{Parsed, Parser, refuse};
 use super::tree::*;
 use super::words::Mode;
 
@@ -59,17 +59,14 @@ impl Parser<'_> {
             return Ok(None);
         }
         let inside = self.at;
-        let parsed = self.nested(|parser| parser.parts(Mode::Arithmetic));
+        let expression = self.nested(|parser| parser.parts(Mode::Arithmetic))?;
         self.spend(self.at - start)?;
-        match parsed {
-            Ok(expression) if accept(self.since(inside)) && self.eat("))") => Ok(Some(expression)),
-            Err(limit @ Error::Limit(_)) => Err(limit),
-            _ => {
-                self.not_arithmetic.insert(start);
-                self.at = start;
-                Ok(None)
-            }
+        if accept(self.since(inside)) && self.eat("))") {
+            return Ok(Some(expression));
         }
+        self.not_arithmetic.insert(start);
+        self.at = start;
+        Ok(None)
     }
 
     fn conditional(&mut self) -> Parsed<Form> {

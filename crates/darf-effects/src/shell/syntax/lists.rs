@@ -236,12 +236,28 @@ impl Parser<'_> {
         let mut elements = Vec::new();
         self.skip_lines()?;
         while self.sees_word() {
-            elements.push(self.word()?);
+            let element = self.word()?;
+            if opens_subscript(&element) {
+                return refuse("the subscript of an array's element holds a blank");
+            }
+            elements.push(element);
             self.skip_lines()?;
         }
         self.expect(")")?;
         if self.peek().is_none_or(is_delimiter) { Ok(elements) } else { Err(self.unexpected()) }
     }
+}
+
+/// Whether the word starts with a `[` that it does not close. Bash reads on to the closing one.
+fn opens_subscript(word: &[Part]) -> bool {
+    let count = |bracket| -> usize {
+        word.iter()
+            .filter_map(|part| plain(std::slice::from_ref(part)))
+            .map(|text| text.matches(bracket).count())
+            .sum()
+    };
+    matches!(word.first(), Some(Part::Plain(text)) if text.starts_with('['))
+        && count('[') > count(']')
 }
 
 fn is_declaration(word: &[Part]) -> bool {

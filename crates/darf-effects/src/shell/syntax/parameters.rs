@@ -27,6 +27,14 @@ fn brackets_balance(source: &str) -> bool {
     open == 0
 }
 
+fn holds_loose_dollar(part: &Part) -> bool {
+    match part {
+        Part::Plain(text) => text.ends_with('$'),
+        Part::Double(inner) => inner.iter().any(holds_loose_dollar),
+        _ => false,
+    }
+}
+
 impl Parser<'_> {
     pub fn dollar(&mut self, mode: Mode, word: &mut Word) -> Parsed<()> {
         self.raw_next();
@@ -41,7 +49,7 @@ impl Parser<'_> {
             }
             Some(b'{') if self.eat("{") => self.nested(|parser| parser.braced(mode.is_quoted()))?,
             Some(b'\'') if quotes_count => return self.escaped_quotes(mode, word),
-            Some(b'"') if quotes_count => return self.double_quotes(word),
+            Some(b'"') if !mode.is_quoted() => return self.double_quotes(word),
             Some(b'=' | b'~' | b'^') if !mode.is_quoted() && self.sees_flagged_name() => {
                 return refuse("zsh reads `$=`, `$~` and `$^` before a name as an expansion");
             }
@@ -116,7 +124,13 @@ impl Parser<'_> {
     }
 
     fn operand(&mut self, quoted: bool, stop: u8) -> Parsed<Word> {
-        self.parts(Mode::Operand { quoted, stop })
+        let word = self.parts(Mode::Operand { quoted, stop })?;
+        if quoted && word.iter().any(holds_loose_dollar) {
+            return refuse(
+                "bash removes the quotes inside \"${...}\" first, which may form an expansion",
+            );
+        }
+        Ok(word)
     }
 
     fn operator(&mut self, quoted: bool) -> Parsed<Operator> {
@@ -124,7 +138,14 @@ impl Parser<'_> {
         match self.peek() {
             Some(sign @ (b'-' | b'=' | b'?' | b'+')) => {
                 self.raw_next();
-                self.operand(quoted, b'}').map(|word| Operator::IfUnset { sign, colon, word })
+                let start = self.at;
+                let word = self.operand(quoted, b'}')?;
+                if quoted && sign == b'?' && self.may_hold_process(start)? {
+                    return refuse(
+                        "bash expands the message in \"${name?...}\" as if it were unquoted",
+                    );
+                }
+                Ok(Operator::IfUnset { sign, colon, word })
             }
             _ if colon => self.slice(),
             Some(b'}') => Ok(Operator::Value),
@@ -136,6 +157,12 @@ impl Parser<'_> {
             _ if self.eat("@P") => Ok(Operator::Prompt),
             _ => self.operand(quoted, b'}').map(Operator::Other),
         }
+    }
+
+    fn may_hold_process(&mut self, start: usize) -> Parsed<bool> {
+        self.spend(self.at - start)?;
+        let source = self.since(start).replace("\\\n", "");
+        Ok(source.contains("<(") || source.contains(">("))
     }
 
     fn slice(&mut self) -> Parsed<Operator> {

@@ -137,13 +137,12 @@ impl Parser<'_> {
 
     fn escape(&mut self, mode: Mode, word: &mut Word) {
         self.raw_next();
-        let escaped = self.raw_next();
-        if escaped.is_none_or(|character| !mode.escapes(character)) {
+        // At the very end of the source, bash may drop a backslash.
+        let Some(character) = self.raw_next() else { return };
+        if !mode.escapes(character) {
             push_quoted(word, "\\");
         }
-        if let Some(character) = escaped {
-            push_quoted(word, character.encode_utf8(&mut [0; 4]));
-        }
+        push_quoted(word, character.encode_utf8(&mut [0; 4]));
     }
 
     fn single_quotes(&mut self, mode: Mode, word: &mut Word) -> Parsed<()> {

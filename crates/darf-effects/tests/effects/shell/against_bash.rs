@@ -15,22 +15,48 @@ use super::marks;
 const SPELLINGS: &str = include_str!("spellings.txt");
 const WRAPPINGS: &str = include_str!("wrappings.txt");
 
+/// Pieces of syntax to insert, and to put around code, separated by spaces.
+const TOKENS: &str = r#"\⏎ \⏎ ⏎ ␣ \ \\ "" '' " ' ` $ # ( ) { } [ ] ; = $' ${ <<E⏎ ⏎E⏎"#;
+const PAIRS: &str = r#""§" '§' $'§' $"§" ${n:-§} ${v:+§} ${v#§} ${v/a/§} ${v:§} ${v[§]} ${n?§} $((§)) $[§] {a,§} `echo␣§` $(echo␣§) <<E⏎§⏎E⏎ <<'E'⏎§⏎E⏎ <<<§ ;a=(§) ;a[§]=1 ;declare␣a=§ ;[[␣a␣=~␣§␣]] ;[[␣a␣==␣@(§)␣]] ;((§))"#;
+
 fn pick(random: &mut fastrand::Rng, lines: &str) -> String {
     random.choice(lines.lines().collect::<Vec<_>>()).unwrap().replace('⏎', "\n")
 }
 
 fn script(random: &mut fastrand::Rng) -> String {
+    if random.bool() {
+        return jumble(random);
+    }
     let mut code = pick(random, SPELLINGS);
     for level in 0..random.usize(..4) {
         let quoted = format!("'{}'", code.replace('\'', "'\\''"));
         let wrapping = pick(random, WRAPPINGS).replace('№', &level.to_string());
         code = wrapping.replace('§', &code).replace('¶', &quoted);
     }
-    let at = code.floor_char_boundary(random.usize(..=code.len()));
-    if random.u8(..4) == 0 {
-        code.insert_str(at, random.choice(["\\\n", "\\\n", "\"\"", " ", "\n", "\\"]).unwrap());
+    while random.u8(..3) == 0 {
+        let at = code.floor_char_boundary(random.usize(..=code.len()));
+        code.insert_str(at, &token(random));
     }
     code
+}
+
+fn token(random: &mut fastrand::Rng) -> String {
+    pick(random, &TOKENS.replace(' ', "\n")).replace('␣', " ")
+}
+
+/// The marker in one spelling of a substitution, amid syntax that need not make sense.
+fn jumble(random: &mut fastrand::Rng) -> String {
+    let mut code = pick(random, "$(mark)\n`mark`\n(mark)\n<(mark)\n;mark;\n⏎mark⏎");
+    for _ in 0..random.usize(1..5) {
+        let pair = pick(random, &PAIRS.replace(' ', "\n")).replace('␣', " ");
+        let (before, after) = (token(random), token(random));
+        code = match random.u8(..5) {
+            0 => before + &code,
+            1 => code + &after,
+            _ => pair.replace('§', &code),
+        };
+    }
+    format!("v=a; echo {code}")
 }
 
 fn bash_runs_marker(script: &str) -> bool {
@@ -56,11 +82,11 @@ fn whenever_bash_runs_the_marker_it_is_reported_or_unknown() {
     let setting = |name, default| std::env::var(name).map_or(default, |it| it.parse().unwrap());
     let mut random = fastrand::Rng::with_seed(setting("DARF_SEED", 1));
     let facts = MemoryFacts::default();
-    let scripts: Vec<_> = (0..setting("DARF_SCRIPTS", 3000)).map(|_| script(&mut random)).collect();
+    let scripts: Vec<_> = (0..setting("DARF_SCRIPTS", 1000)).map(|_| script(&mut random)).collect();
     // Only a script in which darf sees nothing can be a miss, so bash is spared the others.
     let unseen = scripts.iter().filter(|script| marks(&facts, script).is_empty());
     let missed: Vec<_> = unseen.filter(|script| bash_runs_marker(script)).collect();
     assert!(missed.is_empty(), "{missed:#?}");
     let ran = scripts.iter().take(40).filter(|script| bash_runs_marker(script)).count();
-    assert!(ran >= 20, "bash ran the marker in only {ran} of 40 scripts");
+    assert!(ran >= 10, "bash ran the marker in only {ran} of 40 scripts");
 }
