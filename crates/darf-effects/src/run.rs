@@ -64,6 +64,22 @@ impl<'r, 'a> Run<'r, 'a> {
         self.context.cwd = self.locate(folder);
     }
 
+    /// The same, for a tool that also runs the code of the project that it finds there.
+    pub fn work_in(&mut self, folder: &Text) {
+        self.change_folder(folder);
+        if let Some(command) = self.analyser.analysis.commands.get_mut(self.id) {
+            command.cwd = self.context.cwd.exact().map(std::path::Path::to_path_buf);
+        }
+    }
+
+    /// Reports that what the program starts gets the settings of these environments or files.
+    pub fn load_settings(&mut self, places: Vec<Text>) {
+        if !places.is_empty() {
+            let loading = Operation::new(crate::Verb::Inspect, crate::Noun::Tool);
+            self.operate(Operation { places, ..loading });
+        }
+    }
+
     /// What a file holds. This reports no effect.
     pub fn load(&self, path: &Location) -> Loaded {
         if shell::is_standard_input(path) {

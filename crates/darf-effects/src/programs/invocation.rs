@@ -41,7 +41,7 @@ pub(super) fn select<'p>(program: &'p Program<'p>, args: &[Text]) -> Selection<'
 /// A quick test that spares most entries the parsing of the command line.
 fn is_candidate(entry: &Entry<'_>, args: &[Text]) -> bool {
     let appears = |word| args.iter().any(|arg| pattern::word(word, arg) != Match::No);
-    pattern::words(entry.pattern).all(|word| word == "**" || appears(word))
+    pattern::words(entry.pattern).all(|word| matches!(word, "**" | "$") || appears(word))
 }
 
 /// Whether the call only asks for help or for the version.
@@ -298,7 +298,8 @@ impl<'p> Invocation<'p> {
 
     /// Whether it would not matter if an unresolved word selected this entry.
     fn is_routine(&self) -> bool {
-        self.is_development() && pattern::options(self.entry.pattern).next().is_some()
+        let is_inert = self.deeds.is_empty() && self.slots.is_empty();
+        (self.is_development() || is_inert) && pattern::options(self.entry.pattern).next().is_some()
     }
 
     /// Whether an unresolved word may be an option, or a further operand, that changes or runs

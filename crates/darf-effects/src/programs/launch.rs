@@ -26,6 +26,11 @@ pub(super) fn launch(run: &mut Run<'_, '_>, call: &Invocation<'_>, plan: &Plan) 
         recipes::run_install_scripts(run);
     }
     if let Some((role, words)) = call.rest() {
+        if role == Role::Command
+            && !call.deeds.iter().any(|deed| matches!(deed, Deed::Operate { .. }))
+        {
+            run.load_settings(plan.places.clone());
+        }
         start(run, call, plan, role, &words);
     }
 }
@@ -80,6 +85,10 @@ fn tool(run: &mut Run<'_, '_>, package: &Text, args: &[Text], provided: bool) ->
         Some(name) => {
             if !provided && !is_installed(run, name) {
                 run.emit(Kind::Develop(Activity::Fetch(package.clone())));
+                // Anyone can publish `@theirs/jest`, so the last part of a name proves nothing.
+                if name.contains('/') && store::find(without_version(name)).is_none() {
+                    run.unknown(Unknown::Program(format!("darf does not know the package {name}")));
+                }
             }
             package.with_value(program_in(name))
         }
@@ -106,12 +115,17 @@ fn is_installed(run: &Run<'_, '_>, package: &str) -> bool {
 /// The program that a package is likely to provide: `eslint` for `eslint@9`, `biome` for
 /// `@biomejs/biome`, or the one that lists the package among its names.
 fn program_in(package: &str) -> &str {
-    let version = package.char_indices().skip(1).find(|(_, c)| "@=<>~![".contains(*c));
-    let name = version.and_then(|(end, _)| package.get(..end)).unwrap_or(package);
+    let name = without_version(package);
     let Some((scope, last)) = name.rsplit_once('/') else { return name };
-    match (store::find(name), last) {
-        (Some(program), _) => program.name,
-        (None, "cli" | "test" | "core") if scope.starts_with('@') => scope.trim_start_matches('@'),
-        (None, _) => last,
-    }
+    let guess = match last {
+        "cli" | "test" | "core" if scope.starts_with('@') => scope.trim_start_matches('@'),
+        _ => last,
+    };
+    let listing = store::find(name).filter(|_| !super::is_known(guess));
+    listing.map_or(guess, |program| program.name)
+}
+
+fn without_version(package: &str) -> &str {
+    let version = package.char_indices().skip(1).find(|(_, c)| "@=<>~![".contains(*c));
+    version.and_then(|(end, _)| package.get(..end)).unwrap_or(package)
 }

@@ -69,6 +69,9 @@ pub(super) fn leading(words: &[&str], operands: &[Text]) -> (Match, usize) {
         let tries = (0..=LONGEST_GAP).rev().map(after);
         return tries.max_by_key(|(found, _)| *found).unwrap_or((Match::No, 0));
     }
+    if first == "$" {
+        return (if operands.is_empty() { Match::Yes } else { Match::No }, 0);
+    }
     let Some(operand) = operands.first() else { return (Match::No, 0) };
     match word(first, operand) {
         Match::No => (Match::No, 0),

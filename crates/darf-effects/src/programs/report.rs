@@ -137,7 +137,7 @@ impl Plan {
     fn gather(&mut self, run: &mut Run<'_, '_>) {
         for (role, word) in &self.words {
             match role {
-                Role::Folder => run.change_folder(word),
+                Role::Folder => run.work_in(word),
                 Role::Name | Role::Selector => self.names.push(word.clone()),
                 Role::Source | Role::Destination if is_remote(word) => {
                     self.names.push(word.clone())

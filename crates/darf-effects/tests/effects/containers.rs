@@ -10,7 +10,16 @@ fn a_command_in_a_container_is_followed() {
         &MemoryFacts::default(),
         &[
             ("docker run -d --name db -p 5432:5432 -e A=b postgres:16", "create container db"),
-            ("docker run --rm postgres -c fsync=off", "create container"),
+            ("docker run --rm acme/db -c fsync=off", "create container"),
+            (
+                "docker run amazon/aws-cli:2 --profile a s3 rb s3://b",
+                "create container; delete storage s3://b in a",
+            ),
+            ("docker run --new-option 1 --privileged a", "unknown; create container"),
+            (
+                "docker run --env-file .env.prod app",
+                "create container; read .env.prod; inspect tool in .env.prod",
+            ),
             ("docker container run --entrypoint pytest app -q", "create container; test"),
             ("docker exec -it -u root web pytest -q", "enter container web; test"),
             ("docker compose -f a.yml run --rm web rspec", "create container; test"),

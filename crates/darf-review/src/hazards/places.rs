@@ -2,7 +2,7 @@
 
 use std::net::IpAddr;
 
-use darf_effects::{Command, Origin, Request, Site, Text};
+use darf_effects::{Command, Kind, Origin, Request, Site, Text, Verb, limits};
 
 use super::context::Context;
 use super::environment::{Label, bare};
@@ -146,6 +146,21 @@ impl Context<'_> {
         let folders = folder.into_iter().flatten().map(|part| part.to_string_lossy());
         places.extend(folders.filter(|part| is_production(part)).map(|part| Text::from(&*part)));
         places.extend(self.production_settings.clone().map(Text::from));
+        places.extend(self.loaded_for(command).filter(|place| is_production(&place.value)).cloned());
         places
+    }
+
+    /// The environments whose settings a wrapper gives to the command, as `doppler run -c prd` does.
+    fn loaded_for(&self, command: &Command) -> impl Iterator<Item = &Text> {
+        let analysis = self.subject.analysis;
+        let lineage = command.parent.into_iter().flat_map(|parent| analysis.lineage(parent));
+        let wrappers: Vec<_> = lineage.map(|(id, _)| id).collect();
+        let effects = analysis.effects.iter().take(limits::NESTING);
+        effects.filter(move |effect| wrappers.contains(&effect.command)).flat_map(|effect| {
+            match &effect.kind {
+                Kind::Operate(operation) if operation.verb == Verb::Inspect => operation.places.as_slice(),
+                _ => &[],
+            }
+        })
     }
 }

@@ -23,6 +23,9 @@ const START_VALUED: &str = "-a --attach --add-host --annotation --cap-add --cap-
     --platform --pod -p --publish --pull --restart --runtime --security-opt --shm-size \
     --stop-signal --stop-timeout --sysctl --tmpfs --ulimit -u --user --userns --uts -v --volume \
     --volumes-from -w --workdir";
+const START_SWITCHES: &str = "-d --detach -i --interactive -t --tty -T --no-TTY --no-tty -P -q \
+    --quiet --quiet-pull --rm --init --privileged --read-only --publish-all --no-healthcheck \
+    --no-deps --build --service-ports --use-aliases --remove-orphans --replace --sig-proxy";
 const HOST_CAPABILITIES: &str = "ALL SYS_ADMIN SYS_MODULE SYS_RAWIO DAC_READ_SEARCH";
 
 pub(super) fn engine(run: &mut Run<'_, '_>, name: &str, args: &[Text]) {
@@ -51,9 +54,10 @@ pub(super) fn engine(run: &mut Run<'_, '_>, name: &str, args: &[Text]) {
 
 pub(super) fn compose(run: &mut Run<'_, '_>, name: &str, args: &[Text]) {
     let global = parse(COMPOSE_VALUED, args);
-    let mut places = places(run, &global);
-    // A file such as `.env.production` says where the services connect to.
-    places.extend(global.values("--env-file").cloned());
+    let places = places(run, &global);
+    if listed("run exec", global.operand(0)) {
+        run.load_settings(global.values("--env-file").cloned().collect());
+    }
     match global.operand(0) {
         "run" => start(run, name, global.operands_from(1), places),
         "exec" => enter(run, name, global.operands_from(1), places),
@@ -63,6 +67,24 @@ pub(super) fn compose(run: &mut Run<'_, '_>, name: &str, args: &[Text]) {
 
 fn parse(valued: &str, args: &[Text]) -> Arguments {
     Syntax { ordered: true, ..Syntax::valued(valued) }.parse(args)
+}
+
+/// An option that is not listed may take a value, which would be mistaken for the image.
+fn may_misread(args: &Arguments) -> bool {
+    let is_unlisted =
+        |(name, value): &(String, Option<Text>)| value.is_none() && !listed(START_SWITCHES, name);
+    args.may_hide_option || args.options.iter().any(is_unlisted)
+}
+
+/// The program that an image starts, if the call or the image's name says so.
+fn entrypoint(args: &Arguments, image: &Text, command: &[Text]) -> Option<Text> {
+    if let Some(program) = args.value("--entrypoint") {
+        return Some(program.clone()).filter(|program| !program.value.is_empty());
+    }
+    let name = image.known()?.rsplit('/').next()?.split([':', '@']).next()?;
+    let name = name.strip_suffix("-cli").unwrap_or(name);
+    let names_program = command.first()?.value.rsplit('/').next().is_some_and(programs::is_known);
+    (programs::is_known(name) && !names_program).then(|| name.into())
 }
 
 /// The engine that the call picks, if it is not the default one.
@@ -75,7 +97,7 @@ fn places(run: &Run<'_, '_>, global: &Arguments) -> Vec<Text> {
 fn start(run: &mut Run<'_, '_>, name: &str, args: &[Text], places: Vec<Text>) {
     let args = parse(START_VALUED, args);
     let Some((image, command)) = args.operands.split_first() else { return };
-    if args.may_hide_option {
+    if may_misread(&args) {
         run.unknown_arguments(name);
     }
     let names = args.value("--name").cloned().into_iter().collect();
@@ -85,8 +107,8 @@ fn start(run: &mut Run<'_, '_>, name: &str, args: &[Text], places: Vec<Text>) {
     let mounts: Vec<_> = args.options.iter().filter_map(Mount::parse).collect();
     mounts.iter().for_each(|mount| mount.report(run));
 
-    let entrypoint = args.value("--entrypoint").filter(|program| !program.value.is_empty());
-    let words: Vec<_> = entrypoint.into_iter().chain(command).cloned().collect();
+    let program = entrypoint(&args, image, command);
+    let words: Vec<_> = program.iter().chain(command).cloned().collect();
     // Options go to the image's own program, of which nothing is known.
     if words.first().is_some_and(|program| !program.value.starts_with('-')) {
         let first_effect = run.analyser.analysis.effects.len();
@@ -100,7 +122,7 @@ fn start(run: &mut Run<'_, '_>, name: &str, args: &[Text], places: Vec<Text>) {
 fn enter(run: &mut Run<'_, '_>, name: &str, args: &[Text], places: Vec<Text>) {
     let args = parse(START_VALUED, args);
     let Some((container, command)) = args.operands.split_first() else { return };
-    if args.may_hide_option {
+    if may_misread(&args) {
         run.unknown_arguments(name);
     }
     let entered = Operation::new(Verb::Enter, Noun::Container).named(container.clone());
@@ -140,6 +162,7 @@ fn report_reach(run: &mut Run<'_, '_>, args: &Arguments, places: &[Text]) {
     for file in args.values("--env-file") {
         run.consume(file, Reading::Contents);
     }
+    run.load_settings(args.values("--env-file").cloned().collect());
 }
 
 /// Where the inner command runs. On another engine, that is another machine.
