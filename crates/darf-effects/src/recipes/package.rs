@@ -159,7 +159,9 @@ pub(crate) fn run_task(run: &mut Run<'_, '_>, name: &Text, args: &[Text]) {
     for manifest in members.unwrap_or_else(|| manifest.into_iter().collect()) {
         found |= manifest.run_with_hooks(run, script, args);
     }
-    if !found && listed("yarn pnpm bun", &program) && !listed("test start build dev lint", script) {
+    let usual =
+        "test start build dev lint typecheck type-check check format verify validate compile";
+    if !found && listed("yarn pnpm bun", &program) && !listed(usual, script) {
         run_tool(run, &program, name, args);
     }
 }

@@ -183,7 +183,7 @@ fn what_a_program_starts_is_followed() {
         &[
             ("acme exec api -- acme deploy --all", "enter app api; deploy all app"),
             ("acme x acme status", "inspect app"),
-            ("acme x @corp/acme@2 status", "fetch-package @corp/acme@2; inspect app"),
+            ("acme x @corp/acme@2 status", "fetch-package @corp/acme@2; unknown; inspect app"),
             ("acme run ship --dry-run", "run; deploy app"),
             ("acme run ship -- --dry-run", "run; inspect app"),
             ("acme test api", "run; inspect app api"),

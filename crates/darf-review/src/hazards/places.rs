@@ -146,7 +146,8 @@ impl Context<'_> {
         let folders = folder.into_iter().flatten().map(|part| part.to_string_lossy());
         places.extend(folders.filter(|part| is_production(part)).map(|part| Text::from(&*part)));
         places.extend(self.production_settings.clone().map(Text::from));
-        places.extend(self.loaded_for(command).filter(|place| is_production(&place.value)).cloned());
+        places
+            .extend(self.loaded_for(command).filter(|place| is_production(&place.value)).cloned());
         places
     }
 
@@ -158,7 +159,9 @@ impl Context<'_> {
         let effects = analysis.effects.iter().take(limits::NESTING);
         effects.filter(move |effect| wrappers.contains(&effect.command)).flat_map(|effect| {
             match &effect.kind {
-                Kind::Operate(operation) if operation.verb == Verb::Inspect => operation.places.as_slice(),
+                Kind::Operate(operation) if operation.verb == Verb::Inspect => {
+                    operation.places.as_slice()
+                }
                 _ => &[],
             }
         })
