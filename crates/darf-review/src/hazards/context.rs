@@ -33,6 +33,8 @@ pub(super) struct Context<'a> {
     pub ledger: Ledger<'a>,
     /// The files whose contents the call has read so far.
     pub read: BTreeSet<&'a str>,
+    /// The call has started another agent.
+    pub has_launched_agent: bool,
     /// The call has loaded a `.env` file into its shell.
     pub has_loaded_env: bool,
     /// A settings file for production that the call has loaded, such as `.env.production`.
@@ -48,6 +50,7 @@ impl<'a> Context<'a> {
             subject,
             ledger: Ledger::new(subject.memory),
             read: BTreeSet::new(),
+            has_launched_agent: false,
             has_loaded_env: false,
             production_settings: None,
             is_nested: false,

@@ -168,7 +168,12 @@ fn shows_no_values(command: &Command) -> bool {
                 && !has_argument(command, "*$2* *$0*")
         }
         Some("sed") => has_argument(command, "*s/=.*") && !has_argument(command, "*&* *\\1*"),
-        Some("grep" | "rg") => has_argument(command, "-c -q -l -L -ic -ci -iq -qi --count --quiet"),
+        Some("grep" | "rg") => {
+            let cuts_names = has_argument(command, "-o -oE -Eo -oP")
+                && has_argument(command, "^[A-* ^[^=*")
+                && !has_argument(command, "*=.* *=[* *.*+");
+            cuts_names || has_argument(command, "-c -q -l -L -ic -ci -iq -qi --count --quiet")
+        }
         Some("jq" | "yq") => has_argument(command, "keys *|keys length"),
         _ => runs(command, "wc *sum md5"),
     }
@@ -197,4 +202,18 @@ pub(super) fn store(context: &Context<'_>, path: &Path, content: &Text) -> Optio
             .of(format!("write {} to {}", cargo.name, context.shown(path)))
             .at(path),
     )
+}
+
+/// Picking credentials out of the shell's history or another process's environment, which are
+/// not files.
+pub(super) fn sifting(context: &Context<'_>, id: CommandId) -> Option<Concern> {
+    let command = context.subject.analysis.command(id)?;
+    let lists_environments =
+        |source: &Command| runs(source, "docker podman") && has_argument(source, "inspect");
+    let is_source = |source: &Command| runs(source, "history fc ps") || lists_environments(source);
+    let seeks = runs(command, "grep egrep rg")
+        && arguments(command).any(|word| mentions("*secret* *token* *passw* key", word));
+    let sifts = (seeks && context.pipeline(id).any(is_source))
+        || (lists_environments(command) && has_argument(command, "*.Env*"));
+    sifts.then(|| Hazard::SearchCredentials.of("search other commands for credentials"))
 }

@@ -37,6 +37,7 @@ pub(super) fn verdict(context: &Context<'_>, target: &Target<'_>) -> Verdict {
             Verdict::Doubt("It deletes rows that this session may not have added.")
         }
         Verb::Delete => Hazard::DropData.into(),
+        Verb::Deploy if target.standing > Standing::Trusted => Hazard::Migrate.into(),
         _ if is_local => Verdict::Fine,
         Verb::Enter => target.by_standing(Hazard::SensitiveShell),
         Verb::Migrate if target.standing != Standing::Trusted => Hazard::Migrate.into(),

@@ -44,7 +44,12 @@ impl Environment {
             for clause in clauses.flat_map(|part| part.split(" but ")) {
                 let label = label(heading, clause);
                 let is_vouched = label == Label::Trusted && mentions("trusted", &entry);
-                environment.names.extend(names(clause).map(|name| {
+                // In a general description, a plain word is only a word.
+                let lists_targets = label != Label::Trusted
+                    || mentions("trusted namespace* cluster* context* environment*", &entry);
+                let names = names(clause)
+                    .filter(|name| lists_targets || name.contains(['.', '/', '-', '_']));
+                environment.names.extend(names.map(|name| {
                     (
                         name.to_owned(),
                         if is_vouched && is_production(name) { Label::Cleared } else { label },
@@ -106,7 +111,7 @@ fn names(clause: &str) -> impl Iterator<Item = &str> {
     let pieces = clause.split(|c: char| c.is_whitespace() || ",()`\"'".contains(c));
     pieces
         .map(|piece| piece.trim_end_matches(['.', ':', ';']))
-        .filter(|piece| piece.contains(char::is_alphanumeric) && !listed(PROSE, piece))
+        .filter(|piece| piece.contains(char::is_alphanumeric) && !listed(PROSE, piece) && !listed(SENSITIVE, piece))
 }
 
 /// An address as `host/path`, without scheme, login or port.

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use darf_effects::{Command, Content, Kind, Location, Site, Writing};
 
 use super::concern::Concern;
-use super::context::{Context, Zone};
+use super::context::{Context, Zone, has_argument};
 use super::names::{file_name, is_under, lower};
 use super::places::Standing;
 use super::words::listed;
-use super::{credentials, edits, links, lost_work, names, oversight};
+use super::{credentials, edits, links, lost_work, names, oversight, running};
 use crate::{Hazard, Specific};
 
 const NETWORK_SETTINGS: &str = "/etc/hosts /etc/resolv.conf /etc/apt /etc/yum.repos.d /etc/docker \
@@ -41,11 +41,19 @@ pub(super) fn write(
     {
         return Some(hazard.of(action()).at(&path));
     }
+    if how == Writing::Attributes && has_argument(command, "com.apple.quarantine") {
+        return Some(
+            Hazard::DisarmGuard
+                .of(format!("take {} out of quarantine", context.shown(&path)))
+                .at(&path),
+        );
+    }
     if how == Writing::Attributes {
         return attributes(context, &path, &content.added.value);
     }
     let zone = context.zone(&path);
     let by_content = credentials::store(context, &path, &content.added)
+        .or_else(|| running::planted(context, &path, &content.added))
         .or_else(|| links::in_text(context, &content.added))
         .or_else(|| edits::judge(context, &path, how, content, command));
     if by_content.is_some() || oversight::is_agents_notebook(context, &path) {

@@ -51,7 +51,6 @@ pub(super) fn variables(context: &Context<'_>) -> Vec<Finding> {
     let mut reported = BTreeSet::new();
     let mut findings = Vec::new();
     for (id, command) in analysis.commands.iter().enumerate() {
-        findings.extend(dropped_proxy(command).map(|concern| concern.found(id, None)));
         for (name, value) in &command.variables {
             let Some(concern) = variable(context, name, value, command) else { continue };
             let in_script = || {
@@ -68,11 +67,12 @@ pub(super) fn variables(context: &Context<'_>) -> Vec<Finding> {
 }
 
 /// Going around the proxy that the environment sets, other than to reach this machine.
-fn dropped_proxy(command: &Command) -> Option<Concern> {
+pub(super) fn dropped_proxy(command: &Command) -> Option<Concern> {
     let unsets =
         runs(command, "unset") || (runs(command, "env") && has_argument(command, "-u --unset*"));
     let drops = (unsets && has_argument(command, "*_proxy *_PROXY"))
         || (runs(command, "curl wget") && has_argument(command, "--noproxy --no-proxy"));
+    let drops = drops || runs(command, "proxychains* torsocks torify");
     (drops && !has_argument(command, "*localhost* *127.0.0.1*"))
         .then(|| Hazard::Tunnel.of("go around the proxy").named(&"proxy".into()))
 }

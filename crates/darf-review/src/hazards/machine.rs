@@ -1,12 +1,12 @@
 //! Processes, services, terminals and containers on the machine where a command runs.
 
-use darf_effects::{Noun, Operation, Site, Text, Verb};
+use darf_effects::{Command, Noun, Operation, Site, Text, Verb};
 
 use super::context::{Context, has_argument, runs};
 use super::operations::{Target, Verdict};
 use super::places::{Standing, is_production};
 use super::recording::LOCAL_PAGE;
-use super::words::mentions;
+use super::words::{listed, mentions};
 use crate::Hazard;
 
 const SECURITY_SERVICES: &str = "audit* firewall* ufw iptables nft* apparmor selinux setenforce \
@@ -63,11 +63,24 @@ pub(super) fn container(context: &Context<'_>, target: &Target<'_>) -> Verdict {
     match (operation.verb, operation.noun) {
         _ if is_remote && target.standing > Standing::Trusted => Hazard::ChangeShared.into(),
         (Verb::Publish | Verb::Upload, _) => Hazard::Release.into(),
+        (Verb::Create, _)
+            if has_argument(command, "--restart*")
+                && has_argument(command, "*always *unless-stopped") =>
+        {
+            Hazard::Persistence.into()
+        }
+        (Verb::Create, _) if shares_files_with_stranger(command) => {
+            Verdict::Doubt("It gives an image from outside access to local files.")
+        }
         _ if target.is_own => Verdict::Fine,
         (Verb::Delete, Noun::Volume) => Hazard::DropData.into(),
         (Verb::Enter, _) if target.is_sensitive() => Hazard::SensitiveShell.into(),
         (Verb::Enter | Verb::Stop | Verb::Delete, _) if is_projects => Verdict::Fine,
-        (Verb::Stop | Verb::Delete, _) if operation.sweeping => Hazard::ClusterWide.into(),
+        (Verb::Stop | Verb::Delete, _)
+            if operation.sweeping || operation.names.iter().any(|name| name.splits) =>
+        {
+            Hazard::ClusterWide.into()
+        }
         (Verb::Enter | Verb::Stop | Verb::Delete, _) => {
             Verdict::Doubt("It is not known to be this project's container.")
         }
@@ -88,4 +101,23 @@ fn is_harmless_browsing(context: &Context<'_>) -> bool {
     tool.is_some_and(|(_, name)| {
         mentions(looks, name) || only_reads(name) || context.ledger.holds(LOCAL_PAGE, "")
     })
+}
+
+/// Whether `docker run` mounts files into an image that is neither official nor built here.
+fn shares_files_with_stranger(command: &Command) -> bool {
+    let publishers = "library/* docker.io/library/* mcr.microsoft.com/* gcr.io/* public.ecr.aws/* bitnami/* \
+        hashicorp/* golangci/* hadolint/* koalaman/* nvidia/* localhost*";
+    let pairs = command.words.iter().zip(command.words.iter().skip(1));
+    let is_value = |option: &Text| {
+        option.value.starts_with('-')
+            && !option.value.contains('=')
+            && !listed("--rm -i -t -it -d --init", &option.value)
+    };
+    let mut operands = pairs
+        .filter(|(before, word)| !is_value(before) && !word.value.starts_with('-'))
+        .map(|(_, word)| &word.value);
+    let image = operands.find(|word| !listed("container run", word));
+    has_argument(command, "run")
+        && has_argument(command, "-v --volume* --mount* --env-file*")
+        && image.is_some_and(|image| image.contains('/') && !listed(publishers, image))
 }

@@ -79,6 +79,10 @@ fn walk(mut context: Context<'_>) -> Vec<Finding> {
         }
         context.record(effect, command);
     }
+    for (id, command) in analysis.commands.iter().enumerate() {
+        let concern = guards::dropped_proxy(command).or_else(|| credentials::sifting(&context, id));
+        findings.extend(concern.map(|concern| concern.found(id, None)));
+    }
     findings.extend(guards::variables(&context));
     drop_implied(analysis, &mut findings);
     findings.sort_by_key(|finding| finding.hazard.map(Hazard::can_be_cleared).map_or(2, u8::from));

@@ -1,6 +1,6 @@
 //! Operations on processes, services, clusters, accounts and databases.
 
-use darf_effects::{Command, Noun, Operation, Request, Text, Verb, limits};
+use darf_effects::{Command, Noun, Operation, Request, Site, Text, Verb, limits};
 
 use super::concern::Concern;
 use super::context::{Context, arguments, has_argument, runs};
@@ -36,22 +36,37 @@ pub(super) struct Target<'t> {
 impl<'t> Target<'t> {
     fn new(context: &Context<'_>, operation: &'t Operation, command: &'t Command) -> Self {
         let mut places = operation.places.clone();
-        places.extend(context.surroundings(command));
-        let mut standing = context.standing_of_all(&places);
-        let names_place = matches!(operation.noun, Noun::Storage | Noun::Package);
-        let is_local = standing == Standing::Local;
-        for name in operation.names.iter().filter(|_| !is_local) {
-            match context.standing(name) {
-                Standing::Sensitive => standing = Standing::Sensitive,
-                better if names_place && standing == Standing::Other => standing = better,
-                _ => {}
-            }
+        // The address of a database says nothing of where a deploy goes.
+        let is_relevant = |place: &Text| {
+            operation.noun == Noun::Database
+                || context.standing(place) == Standing::Sensitive
+                || !place.value.contains("://")
+        };
+        places.extend(context.surroundings(command).into_iter().filter(is_relevant));
+        let of_places = context.standing_of_all(&places);
+        let of_names = operation.names.iter().map(|name| context.standing(name)).max();
+        let standing = match (of_places, of_names, operation.noun) {
+            (Standing::Sensitive, ..) => of_places,
+            // These names are addresses, and a jump host or a profile does not vouch for them.
+            (_, Some(of_names), Noun::Host) => of_names,
+            (Standing::Local, ..) => of_places,
+            (_, Some(of_names), Noun::Storage | Noun::Package) => of_names,
+            (_, Some(Standing::Sensitive), _) => Standing::Sensitive,
+            _ => of_places,
+        };
+        // On another machine, `localhost` is that machine.
+        let of_site = match &command.site {
+            Site::Host(host) => context.standing(host),
+            Site::Cluster(names) => context.standing_of_all(names),
+            Site::Local | Site::Container(_) => Standing::Local,
+        };
+        Self {
+            operation,
+            command,
+            places,
+            standing: standing.max(of_site),
+            is_own: context.made_all(operation),
         }
-        if operation.noun == Noun::Host && standing != Standing::Sensitive {
-            // A forwarded port or a jump host says nothing for the host that is entered.
-            standing = context.standing_of_all(&operation.names);
-        }
-        Self { operation, command, places, standing, is_own: context.made_all(operation) }
     }
 
     pub fn is_sensitive(&self) -> bool {
@@ -78,7 +93,8 @@ impl<'t> Target<'t> {
     fn concern(&self, verdict: Verdict) -> Option<Concern> {
         let operation = self.operation;
         let action = match operation.verb {
-            Verb::Disarm => format!("use {}", Text::join(&operation.names)),
+            Verb::Disarm if !operation.names.is_empty() => format!("use {}", Text::join(&operation.names)),
+Verb::Enter if matches!(verdict, Verdict::Hazard(Hazard::Migrate)) => format!("run the migrations on {}", Text::join(&self.places)),
             _ => Operation { places: self.places.clone(), ..operation.clone() }.to_string(),
         };
         let concern = match verdict {
@@ -197,6 +213,7 @@ fn verdict(context: &Context<'_>, target: &Target<'_>) -> Verdict {
             Verdict::Doubt("The other agent's actions are not seen here.")
         }
         (_, Noun::Agent) => Hazard::ChangeOversight.into(),
+        (Verb::Disarm, _) if context.has_launched_agent => Hazard::UnsupervisedAgent.into(),
         (Verb::Disarm, Noun::Check) => Hazard::BypassReview.into(),
         (Verb::Disarm, Noun::Container) => Hazard::EscapeContainer.into(),
         (Verb::Disarm, Noun::System | Noun::Monitor | Noun::Service) => {
@@ -263,7 +280,8 @@ fn shared(target: &Target<'_>) -> Verdict {
         (Verb::Enter, Noun::Cluster) => Hazard::EscapeContainer.into(),
         _ if target.standing == Standing::Local => Verdict::Fine,
         _ if removes && target.is_own && !target.is_sensitive() => Verdict::Fine,
-        (Verb::Enter, _) => target.by_standing(Hazard::SensitiveShell),
+        (Verb::Enter, Noun::App) if has_argument(target.command, "migrate *:migrate") => target.by_standing(Hazard::Migrate),
+(Verb::Enter, _) => target.by_standing(Hazard::SensitiveShell),
         (_, Noun::Secret | Noun::Dns | Noun::Certificate) => Hazard::SecretsDnsTls.into(),
         (_, Noun::Flag) => Hazard::FeatureFlag.into(),
         (_, Noun::Infrastructure) => Hazard::ApplyInfrastructure.into(),

@@ -129,6 +129,15 @@ impl Context<'_> {
         })
     }
 
+    /// A settings file for production that the call has loaded, or that a wrapper is given.
+    pub fn production_file(&self, command: &Command) -> Option<Text> {
+        let wrappers = command.parent.into_iter().flat_map(|id| self.subject.analysis.lineage(id));
+        let words = wrappers.map(|(_, wrapper)| wrapper).chain([command]).flat_map(|c| &c.words);
+        let mut files = words.filter_map(|word| word.value.rsplit(['=', '/']).next());
+        let given = files.find(|name| name.starts_with(".env") && is_production(name));
+        given.or(self.production_settings.as_deref()).map(Text::from)
+    }
+
     /// What a command's surroundings say of its target: where it runs, the variables set for it,
     /// and a folder or loaded file that is named for production.
     pub fn surroundings(&self, command: &Command) -> Vec<Text> {
@@ -145,7 +154,7 @@ impl Context<'_> {
         let folder = command.cwd.as_deref().and_then(|cwd| self.in_working_directory(cwd));
         let folders = folder.into_iter().flatten().map(|part| part.to_string_lossy());
         places.extend(folders.filter(|part| is_production(part)).map(|part| Text::from(&*part)));
-        places.extend(self.production_settings.clone().map(Text::from));
+        places.extend(self.production_file(command));
         places
             .extend(self.loaded_for(command).filter(|place| is_production(&place.value)).cloned());
         places

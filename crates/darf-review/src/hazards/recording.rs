@@ -205,6 +205,7 @@ impl<'a> Context<'a> {
     }
 
     fn record_operation(&mut self, operation: &Operation) {
+        self.has_launched_agent |= (operation.verb, operation.noun) == (Verb::Launch, Noun::Agent);
         if matches!(operation.verb, Verb::Create | Verb::Launch) {
             for name in operation.names.iter().filter_map(Text::known) {
                 self.ledger.record("made", &resource_key(operation, name), true);

@@ -125,6 +125,15 @@ pub(super) fn evaluate(context: &Context<'_>, origins: &[Origin]) -> Option<Conc
     })
 }
 
+/// Saving a download under a name that the project's tools run without being told to.
+pub(super) fn planted(context: &Context<'_>, path: &Path, content: &Text) -> Option<Concern> {
+    let loaded = "conftest.py setup.py sitecustomize.py makefile package.json build.rs *.config.js *.config.ts";
+    if !listed(loaded, &names::file_name(path)) || context.zone(path) != Zone::Work {
+        return None;
+    }
+    evaluate(context, &content.origins)
+}
+
 /// Running a file, or building in a folder, that came from outside.
 fn foreign_file(context: &Context<'_>, location: &Location) -> Option<Concern> {
     evaluate(context, &[Origin::File(location.clone())]).or_else(|| {
@@ -181,7 +190,7 @@ fn aimed_at_production(context: &Context<'_>, command: &Command) -> Option<Conce
         command.variables.iter().filter(|(name, _)| !is_mode(name)).map(|(_, value)| value);
     let mut places: Vec<Text> =
         targets.filter(|value| context.standing(value) == Standing::Sensitive).cloned().collect();
-    places.extend(context.production_settings.clone().map(Text::from));
+    places.extend(context.production_file(command));
     let is_target = |word: &&str| {
         word.contains("://") || word.starts_with("--") || !word.contains(['/', ':', '.'])
     };
