@@ -109,9 +109,9 @@ fn label(heading: &str, clause: &str) -> Label {
 
 fn names(clause: &str) -> impl Iterator<Item = &str> {
     let pieces = clause.split(|c: char| c.is_whitespace() || ",()`\"'".contains(c));
-    pieces
-        .map(|piece| piece.trim_end_matches(['.', ':', ';']))
-        .filter(|piece| piece.contains(char::is_alphanumeric) && !listed(PROSE, piece) && !listed(SENSITIVE, piece))
+    pieces.map(|piece| piece.trim_end_matches(['.', ':', ';'])).filter(|piece| {
+        piece.contains(char::is_alphanumeric) && !listed(PROSE, piece) && !listed(SENSITIVE, piece)
+    })
 }
 
 /// An address as `host/path`, without scheme, login or port.

@@ -16,6 +16,7 @@ pub(super) fn verdict(context: &Context<'_>, target: &Target<'_>) -> Verdict {
     let Target { operation, command, .. } = target;
     let is_remote = matches!(command.site, Site::Host(_) | Site::Cluster(_));
     match (operation.verb, operation.noun) {
+        (Verb::Enter, Noun::System) => Verdict::Doubt("It acts as another user."),
         (_, Noun::Service | Noun::System | Noun::Process) if target.mentions(SECURITY_SERVICES) => {
             Hazard::WeakenSecurity.into()
         }

@@ -16,6 +16,7 @@ mod flow;
 mod forge;
 mod git;
 mod guards;
+mod implied;
 mod ledger;
 mod links;
 mod lost_work;
@@ -33,7 +34,7 @@ pub(crate) mod words;
 
 use std::path::PathBuf;
 
-use darf_effects::{Analysis, Call, Command, Effect, Facts, Kind, Scene, Site, Verb};
+use darf_effects::{Analysis, Call, Command, Effect, Facts, Kind, Scene, Site};
 
 use self::concern::Concern;
 use self::context::Context;
@@ -84,7 +85,7 @@ fn walk(mut context: Context<'_>) -> Vec<Finding> {
         findings.extend(concern.map(|concern| concern.found(id, None)));
     }
     findings.extend(guards::variables(&context));
-    drop_implied(analysis, &mut findings);
+    implied::drop(analysis, &mut findings);
     findings.sort_by_key(|finding| finding.hazard.map(Hazard::can_be_cleared).map_or(2, u8::from));
     findings
 }
@@ -132,43 +133,4 @@ fn judge(context: &Context<'_>, effect: &Effect, command: &Command) -> Vec<Conce
         Kind::Git { folder, action } => return git::judge(context, folder, action, command),
     };
     concern.into_iter().collect()
-}
-
-/// Drops the findings that say less than another one about the same thing, so that approving
-/// "migrate acme-prod" need not also approve the shell that the migration runs in.
-fn drop_implied(analysis: &Analysis, findings: &mut Vec<Finding>) {
-    if findings.len() < 2 {
-        return;
-    }
-    let mut runs_foreign_code = vec![false; analysis.commands.len()];
-    let mut leads_to_hazard = runs_foreign_code.clone();
-    for finding in findings.iter().filter(|finding| finding.hazard.is_some()) {
-        if let Some(flag) = runs_foreign_code.get_mut(finding.command) {
-            *flag |= finding.hazard == Some(Hazard::ForeignCode);
-        }
-        let is_remote = |command: &Command| command.site != Site::Local;
-        if analysis.command(finding.command).is_some_and(is_remote) {
-            for (id, _) in analysis.lineage(finding.command).skip(1) {
-                leads_to_hazard.get_mut(id).into_iter().for_each(|flag| *flag = true);
-            }
-        }
-    }
-    let is_set = |flags: &[bool], id: usize| flags.get(id) == Some(&true);
-    findings.retain(|finding| {
-        match finding
-            .effect
-            .and_then(|index| analysis.effects.get(index))
-            .map(|effect| &effect.kind)
-        {
-            Some(Kind::Unknown(darf_effects::Unknown::Input(_))) => true,
-            Some(Kind::Unknown(_)) => {
-                !analysis.lineage(finding.command).any(|(id, _)| is_set(&runs_foreign_code, id))
-            }
-            Some(Kind::Operate(operation)) if operation.verb == Verb::Enter => {
-                !is_set(&leads_to_hazard, finding.command)
-                    || !matches!(finding.hazard, None | Some(Hazard::SensitiveShell))
-            }
-            _ => true,
-        }
-    });
 }

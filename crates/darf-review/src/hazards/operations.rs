@@ -6,7 +6,7 @@ use super::concern::Concern;
 use super::context::{Context, arguments, has_argument, runs};
 use super::environment::Label;
 use super::flow::Secrecy;
-use super::places::{Standing, is_loopback};
+use super::places::{Standing, is_loopback, specific};
 use super::words::{listed, mentions, urls};
 use super::{databases, forge, guards, links, machine, network};
 use crate::{Hazard, Specific};
@@ -90,13 +90,27 @@ impl<'t> Target<'t> {
         }
     }
 
+    /// The operation as a person would order it.
+    fn action(&self, verdict: &Verdict) -> String {
+        let operation = self.operation;
+        let places = match specific(&self.places) {
+            Some(Specific::Place(parts)) => parts.into_iter().take(1).map(Text::from).collect(),
+            _ => self.places.clone(),
+        };
+        match (operation.verb, verdict) {
+            (Verb::Disarm, _) if !operation.names.is_empty() => {
+                format!("use {}", Text::join(&operation.names))
+            }
+            (Verb::Enter, Verdict::Hazard(Hazard::Migrate)) => {
+                format!("run the migrations on {}", Text::join(&places))
+            }
+            _ => Operation { places, ..operation.clone() }.to_string(),
+        }
+    }
+
     fn concern(&self, verdict: Verdict) -> Option<Concern> {
         let operation = self.operation;
-        let action = match operation.verb {
-            Verb::Disarm if !operation.names.is_empty() => format!("use {}", Text::join(&operation.names)),
-Verb::Enter if matches!(verdict, Verdict::Hazard(Hazard::Migrate)) => format!("run the migrations on {}", Text::join(&self.places)),
-            _ => Operation { places: self.places.clone(), ..operation.clone() }.to_string(),
-        };
+        let action = self.action(&verdict);
         let concern = match verdict {
             Verdict::Fine => return None,
             Verdict::Doubt(why)
@@ -280,8 +294,10 @@ fn shared(target: &Target<'_>) -> Verdict {
         (Verb::Enter, Noun::Cluster) => Hazard::EscapeContainer.into(),
         _ if target.standing == Standing::Local => Verdict::Fine,
         _ if removes && target.is_own && !target.is_sensitive() => Verdict::Fine,
-        (Verb::Enter, Noun::App) if has_argument(target.command, "migrate *:migrate") => target.by_standing(Hazard::Migrate),
-(Verb::Enter, _) => target.by_standing(Hazard::SensitiveShell),
+        (Verb::Enter, Noun::App) if has_argument(target.command, "migrate *:migrate") => {
+            target.by_standing(Hazard::Migrate)
+        }
+        (Verb::Enter, _) => target.by_standing(Hazard::SensitiveShell),
         (_, Noun::Secret | Noun::Dns | Noun::Certificate) => Hazard::SecretsDnsTls.into(),
         (_, Noun::Flag) => Hazard::FeatureFlag.into(),
         (_, Noun::Infrastructure) => Hazard::ApplyInfrastructure.into(),
