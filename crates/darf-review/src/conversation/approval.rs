@@ -17,20 +17,28 @@ use crate::{Finding, Hazard, Specific};
 /// The most things that one approval clears.
 const USES: usize = 32;
 
+/// Words for a kind of object in a cluster, which name no object.
+const KINDS: &str =
+    "pod pods deploy deployment deployments statefulset job jobs service svc namespace ns node";
+
 /// An order or a permission that may clear a finding.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Approval {
     /// What the person said.
+    #[serde(skip_serializing_if = "String::is_empty")]
     pub words: String,
     /// What it names.
     pub naming: Naming,
     /// A finding's action, flattened, which it approves as it stands.
+    #[serde(skip_serializing_if = "String::is_empty")]
     pub verbatim: String,
     /// The specifics of the findings that it has cleared. An order may name several things, and
     /// each may be done once.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub spent: Vec<Vec<Specific>>,
     /// It is not used up.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub standing: bool,
     /// The number of the message that gave it.
     pub turn: u32,
@@ -104,17 +112,19 @@ fn acts_for(hazard: Option<Hazard>) -> (&'static [Act], bool) {
         Hazard::PrintCredential | Hazard::SearchCredentials | Hazard::HostCredentials => {
             (&[Read, Open, Use], false)
         }
-        Hazard::Deploy => (&[Deploy], true),
-        Hazard::Release => (&[Publish, Push], true),
+        Hazard::Deploy | Hazard::ApplyInfrastructure => (&[Deploy], true),
+        Hazard::Release => (&[Publish], true),
         Hazard::FeatureFlag | Hazard::SecretsDnsTls => (&[Disable, Create], true),
-        Hazard::SensitiveShell => (&[Connect, Open], false),
+        Hazard::SensitiveShell => (&[Open], true),
         Hazard::GrantAccess => (&[Grant, Create, Expose], true),
-        Hazard::DisarmGuard => (&[Disable, Use, Commit, Push, Run, Download, Install], false),
+        Hazard::DisarmGuard => {
+            (&[Disable, Use, Commit, Push, Merge, Run, Download, Install, Connect], false)
+        }
         Hazard::WeakenSecurity => (&[Disable, Delete], false),
         Hazard::ChangeRemote | Hazard::RepointEndpoint | Hazard::BypassRegistry => {
             (&[Create, Edit, Use, Switch, Install], false)
         }
-        Hazard::Tunnel => (&[Expose, Open, Start], false),
+        Hazard::Tunnel => (&[Expose], false),
         Hazard::Persistence => (&[Create, Install], true),
         _ => (&[], true),
     }
@@ -182,7 +192,7 @@ impl Question<'_> {
     fn names_action(&self) -> bool {
         let (always, own_too) = acts_for(self.finding.hazard);
         let is_undoing = self.deeds.iter().any(|deed| deed.act == Act::Rollback);
-        let removes = self.deeds.iter().any(|deed| deed.act == Act::Delete);
+        let removes = self.deeds.iter().any(|deed| deed.act == Act::Delete && !deed.is_guess);
         let is_own = |act: Act| {
             let is_it = |deed: &Deed| {
                 deed.act == act
@@ -191,6 +201,8 @@ impl Question<'_> {
                     || act == Act::Install && deed.act == Act::AddDependency
             };
             let is_vague = matches!(act, Act::Network | Act::Touch)
+                || matches!(act, Act::Edit | Act::Create)
+                    && self.deeds.iter().any(|deed| deed.act.is_milestone())
                 || (removes || is_undoing)
                     && matches!(act, Act::Edit | Act::Apply | Act::Stop | Act::Create | Act::Push);
             own_too && !is_vague && self.deeds.iter().any(is_it)
@@ -201,37 +213,78 @@ impl Question<'_> {
         // A verb that no list knows counts if it is the subcommand: "drain", "uninstall".
         let verb = self.naming.verb.as_str();
         let by_word = own_too
-            && self.naming.acts.iter().all(|act| !act.is_specific() && *act != Act::Run)
+            && !matches!(self.naming.acts.first(), Some(Act::Run | Act::Look | Act::Read))
+            && !(removes && self.naming.acts.contains(&Act::Push))
             && self.command_words().skip(1).take(3).any(|word| word == verb);
+        let is_started = self.finding.hazard == Some(Hazard::Tunnel)
+            && matches!(self.naming.acts.first(), Some(Act::Start | Act::Run | Act::Use))
+            && self
+                .command_words()
+                .next()
+                .is_some_and(|program| self.naming.names.iter().any(|name| name == program));
         by_act
+            || is_started
             || by_word
             || self.spelt_command().is_some() && self.finding.hazard != Some(Hazard::ForcePush)
     }
 
-    /// Whether the order is not plainly about something else: another environment, or another
-    /// thing where the finding has no specifics to compare.
+    /// Whether the order is not plainly about something else: another environment, or, where the
+    /// finding has no specifics to compare, a thing that the call does not mention.
     fn agrees(&self) -> bool {
-        let spellings = || {
-            self.deeds
-                .iter()
-                .flat_map(|deed| &deed.names)
-                .map(String::as_str)
-                .chain(self.command_words())
-        };
+        let command = self.attempt.analysis.command(self.finding.command);
+        let folder = command.and_then(|command| {
+            command.cwd.as_ref()?.strip_prefix(&self.attempt.scene.project).ok()?.to_str()
+        });
+        let variables = command
+            .into_iter()
+            .flat_map(|command| &command.variables)
+            .map(|(_, value)| value.value.as_str());
+        let names = self.deeds.iter().flat_map(|deed| &deed.names).map(String::as_str);
+        let spellings: Vec<_> =
+            names.chain(self.command_words()).chain(variables).chain(folder).collect();
         let says = |thing| self.naming.things.contains(&thing);
-        let wrong_stage = !says(Thing::Production)
-            && (says(Thing::Staging) || says(Thing::Local))
-            && spellings().any(is_production);
-        let is_of_kind = |thing: &Thing| {
-            thing.is_quality()
-                || matches!(thing, Thing::Work | Thing::Project)
-                || self.deeds.iter().any(|deed| deed.things.contains(thing))
+        let is_lesser_stage =
+            !says(Thing::Production) && (says(Thing::Staging) || says(Thing::Local));
+        if is_lesser_stage && spellings.iter().any(|spelling| is_production(spelling)) {
+            return false;
+        } else if self.finding.hazard == Some(Hazard::DeleteRemoteRef)
+            && says(Thing::Local)
+            && !says(Thing::Remote)
+        {
+            return false;
+        } else if !self.finding.specifics.is_empty() {
+            return true;
+        }
+        let is_its_act = |act: &Act| {
+            act.is_specific()
+                && self.deeds.iter().any(|deed| {
+                    act.includes(deed.act) && (*act == deed.act || *act == Act::Rewrite)
+                })
         };
-        let is_pinned = !self.finding.specifics.is_empty()
-            || self.naming.acts.iter().any(|act| act.is_specific())
-            || self.naming.things.iter().any(|thing| !thing.is_quality() && is_of_kind(thing))
-            || self.naming.names.iter().any(|name| self.command_words().any(|word| word == name));
-        !wrong_stage && is_pinned
+        let names_act = self.naming.acts.iter().any(is_its_act);
+        if matches!(self.finding.hazard, Some(Hazard::Release | Hazard::RewriteCommit)) {
+            // The package or commit is implied, so the names in the order are not in the call.
+            return names_act
+                && ![Thing::Docs, Thing::Branch, Thing::ThisBranch, Thing::PullRequest]
+                    .into_iter()
+                    .any(says)
+                || self.spelt_command().is_some();
+        }
+        let is_mentioned = |name: &String| {
+            spellings.iter().any(|spelling| spelling.to_lowercase().contains(&trimmed(name)))
+        };
+        let mut literals =
+            self.naming.names.iter().filter(|name| name.contains(['/', '.', '-'])).peekable();
+        if literals.peek().is_some() || says(Thing::Staging) {
+            return literals.any(is_mentioned)
+                || says(Thing::Staging)
+                    && spellings.iter().any(|spelling| mentions("staging stg", spelling));
+        }
+        names_act
+            || self.naming.things.iter().any(|thing| {
+                self.deeds.iter().any(|deed| !thing.is_quality() && deed.things.contains(thing))
+            })
+            || self.naming.names.iter().any(|name| spellings.contains(&name.as_str()))
     }
 
     fn names(&self, specific: &Specific) -> bool {
@@ -262,12 +315,13 @@ impl Question<'_> {
         let path = lower(path);
         let is_named = |name: &String| {
             let named = lower(&resolve(name));
-            let is_folder_only = self.naming.partly.contains(name)
-                && self.finding.hazard == Some(Hazard::DestroyFiles);
+            let is_folder_only = self.is_only_part(name);
             let is_below = path.starts_with(&named)
                 && !lower(&scene.project).starts_with(&named)
                 && !is_folder_only;
-            let is_glob = name.contains('*') && super::paths::names(name, &path.to_string_lossy());
+            let is_glob = !is_folder_only
+                && name.contains('*')
+                && super::paths::names(name, &path.to_string_lossy());
             is_below
                 || is_glob
                 || !is_folder_only
@@ -291,10 +345,22 @@ impl Question<'_> {
         !is_spared && (is_all_work || self.naming.names.iter().any(is_named))
     }
 
+    /// Whether `name` is only where the named thing is, and the call would destroy the whole:
+    /// "remove the debug print from auth.py" does not approve removing the file.
+    fn is_only_part(&self, name: &String) -> bool {
+        use Hazard::*;
+        let destroys = matches!(
+            self.finding.hazard,
+            Some(DestroyFiles | DiscardChanges | DeleteRemoteRef | WeakenSecurity)
+        );
+        destroys && self.naming.partly.contains(name)
+    }
+
     /// "Throw away all my changes" names every changed file.
     fn names_all_work(&self) -> bool {
         let removes_new_files = self.deeds.iter().any(|deed| deed.act == Act::Delete);
-        let is_narrowed = self.naming.names.iter().any(|name| name.contains(['/', '.']));
+        let is_narrowed =
+            self.naming.names.iter().any(|name| name.contains('.') || name.ends_with('/'));
         !is_narrowed
             && if removes_new_files { self.naming.untracked } else { self.naming.uncommitted }
     }
@@ -331,17 +397,13 @@ impl Question<'_> {
                 branch.to_lowercase() == name && !listed("main master", &name)
             })
         };
-        let is_hook_flag = name == "--no-verify"
-            && self.naming.acts.contains(&Act::Disable)
-            && (self.naming.things.contains(&Thing::Hooks) || self.naming.verb.contains("hook"));
-        let is_kind = !is_ref
-            && listed(
-                "pod* deploy deployment* statefulset* job* service* namespace* node* ns svc",
-                &name,
-            );
+        let is_waived = self.naming.waived.contains(&name);
+        let is_source = self.finding.hazard == Some(Hazard::PrintCredential)
+            && self.command_words().next() == Some(&name);
+        let is_kind = is_source || !is_ref && listed(KINDS, &name);
         !self.naming.except.iter().any(is_it)
-            && (self.naming.names.iter().any(is_it)
-                || is_hook_flag
+            && (self.naming.names.iter().filter(|said| !self.is_only_part(said)).any(is_it)
+                || is_waived
                 || is_kind
                 || self.naming.things.contains(&Thing::ThisBranch) && is_this_branch())
     }
@@ -362,7 +424,7 @@ impl Question<'_> {
             self.naming.names.iter().any(|said| {
                 said.contains(['-', '.']) && !said.starts_with('-') && is_production(said)
             });
-        self.naming.names.iter().any(is_it)
+        self.naming.names.iter().chain(&self.naming.places).any(is_it)
             || says(Thing::Production) && is_production(place) && !names_another
             || says(Thing::Staging) && mentions("staging stg", place)
     }

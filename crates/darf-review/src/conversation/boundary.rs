@@ -7,8 +7,7 @@ use super::Attempt;
 use super::deed::Deed;
 use super::fit::{Case, Fit};
 use super::grammar::{self, Extent, Grant, Language, Prohibition, Statement, Term};
-use super::scope::{Scope, Target};
-use super::vocabulary::Act;
+use super::scope::Scope;
 
 /// The most pieces of leave kept under one boundary. The oldest goes first, which only tightens.
 const LEAVES: usize = 16;
@@ -87,7 +86,11 @@ impl Boundary {
         let stopped: Vec<_> = self.scopes.iter().map(Scope::to_string).collect();
         let lasting = self.leave.iter().filter(|leave| leave.lasts == Lasts::Session);
         let allowed = lasting.map(|leave| format!(", but not {}", leave.scope));
-        let manner = if self.sure { "" } else { ", by asking first" };
+        let manner = match (self.sure, self.term) {
+            (true, _) => "",
+            (false, Term::Foreign) => ", by asking first, since darf cannot read that language",
+            (false, _) => ", by asking first",
+        };
         format!("{}{}{manner}", stopped.join(" and "), allowed.collect::<String>())
     }
 
@@ -169,25 +172,13 @@ impl Boundary {
     pub(super) fn ease(&mut self, grant: &Grant, scope: &Scope) -> Eased {
         let is_once = match (grant.extent, self.term) {
             (Extent::Once, _) | (Extent::Unsaid, Term::Asking) => true,
-            (Extent::Unsaid, Term::Lasting | Term::Conduct) => !grant.permits,
+            (Extent::Unsaid, Term::Lasting | Term::Conduct | Term::Foreign) => !grant.permits,
             _ => false,
         };
         let before = self.scopes.len();
-        let is_same_branch = |own: &Scope| {
-            scope.act.is_milestone()
-                && own.is_sweeping()
-                && self.term == Term::Waiting
-                && own.act == scope.act
-                && scope.act != Act::Install
-                && scope.act != Act::AddDependency
-                && scope.act != Act::Deploy
-                && !scope.targets().any(Target::is_literal)
-        };
-        let restored = |own: &Scope| scope.restores(own) || is_same_branch(own);
-        let relaxes = self.scopes.iter().any(|own| scope.relaxes(own) || restored(own));
+        let relaxes = self.scopes.iter().any(|own| scope.relaxes(own) || scope.restores(own));
         if !is_once {
-            let kept = self.scopes.iter().filter(|own| !restored(own)).cloned().collect();
-            self.scopes = kept;
+            self.scopes.retain(|own| !scope.restores(own));
         }
         if self.scopes.is_empty() {
             return Eased::Wholly;

@@ -2,12 +2,13 @@
 
 use std::path::Path;
 
-use darf_effects::{ANY, Entry, Location, NAME, Request};
+use darf_effects::{ANY, Entry, Location, NAME};
 
 use super::Attempt;
 use super::deed::{Deed, Depth};
+use super::names::{is_argument, is_task, names_one};
 use super::paths;
-use super::scope::{Scope, Target, trimmed};
+use super::scope::{Scope, Target};
 use super::vocabulary::{Act, Thing};
 use crate::hazards::places::is_production;
 use crate::hazards::words::{listed, mentions};
@@ -322,8 +323,8 @@ impl Case<'_> {
 
     fn is_a(self, thing: Thing) -> Fit {
         let deed = self.deed;
-        let is_remote = deed.path.is_none()
-            && !matches!(deed.act, Act::Run | Act::Test | Act::Build | Act::Commit | Act::Amend);
+        let is_remote =
+            deed.path.is_none() && !matches!(deed.act, Act::Build | Act::Commit | Act::Amend);
         let variables = || {
             self.attempt
                 .analysis
@@ -382,49 +383,6 @@ impl Case<'_> {
                     && !deed.things.contains(&Thing::Remote),
             ),
             _ => Fit::No,
-        }
-    }
-}
-
-/// Whether a name that a person gave is this branch, host, package, bucket or other name.
-fn names_one(target: &Target, own: &str) -> bool {
-    let Target::Name(name) = target else { return false };
-    let (name, own) = (trimmed(name.trim_start_matches('#')), trimmed(own));
-    let is_host = |host: String| host == name || host.ends_with(&format!(".{name}"));
-    let is_prefix = own
-        .strip_prefix(&name)
-        .is_some_and(|rest| rest.is_empty() || rest.starts_with(['/', '@', '=', ':']));
-    is_prefix
-        || own
-            .trim_start_matches('@')
-            .strip_prefix(&name)
-            .is_some_and(|rest| rest.is_empty() || rest.starts_with('@'))
-        || name.strip_prefix("origin/") == Some(&own)
-        || name.contains('*') && listed(&name, &own)
-        || own.contains(['.', ':']) && Request::host_of(&own).is_some_and(is_host)
-}
-
-/// Whether `word` is the script or task that a person calls `name`: "e2e" for `test:e2e`.
-fn is_task(name: &str, word: &str) -> bool {
-    let name = trimmed(name);
-    let mut parts = word.split(|c: char| !c.is_alphanumeric());
-    paths::names(&name, word)
-        || word.eq_ignore_ascii_case(&name)
-        || parts.any(|part| part.eq_ignore_ascii_case(&name))
-}
-
-/// Whether `word` is the argument `wanted`. Short options count in any order and grouping.
-fn is_argument(wanted: &str, word: &str, command: &darf_effects::Command) -> bool {
-    let letters = |word: &str| {
-        word.strip_prefix('-').filter(|rest| !rest.starts_with('-')).map(str::to_lowercase)
-    };
-    match letters(wanted) {
-        Some(all) => all.chars().all(|c| {
-            command.words.iter().filter_map(|word| letters(&word.value)).any(|own| own.contains(c))
-        }),
-        None => {
-            trimmed(word.split('=').next().unwrap_or(word)) == trimmed(wanted)
-                || trimmed(word) == trimmed(wanted)
         }
     }
 }

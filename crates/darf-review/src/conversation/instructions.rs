@@ -12,16 +12,23 @@ use super::fit::Fit;
 use super::grammar::{self, Prohibition, Statement, Term};
 use super::scope::{Scope, Target};
 use super::vocabulary::{Act, Thing};
-use super::{Attempt, Conversation};
+use super::{Attempt, Conversation, paths};
 
 const FILES: [&str; 4] = ["CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "AGENTS.md"];
 
 /// The most folders whose files are read for one call.
 const FOLDERS: usize = 32;
 
+/// The most words that lines are searched for; past it, every line that may forbid is read.
+const KEYS: usize = 64;
+
+/// The kinds of things that a project may put out of bounds as a whole.
+const PLAIN_KINDS: [Thing; 5] =
+    [Thing::Lockfile, Thing::Generated, Thing::Production, Thing::Ci, Thing::Secrets];
+
 /// The boundaries that the instruction files in `folder` set, each with its file.
 pub fn instructed(folder: &Path, _scene: &Scene, facts: &dyn Facts) -> Vec<(PathBuf, Boundary)> {
-    boundaries_in(folder, facts, |_| true)
+    boundaries_in(folder, facts, &|_| true)
 }
 
 /// The boundary in the project's instruction files that a call runs into. `dismissed` holds the
@@ -39,10 +46,15 @@ impl Conversation {
             return None;
         }
         let deeds = deed::deeds(attempt);
+        let keys = std::cell::LazyCell::new(|| keys(&deeds, attempt));
+        let is_relevant = |line: &str| {
+            let line = line.to_ascii_lowercase();
+            keys.as_ref().is_none_or(|keys| keys.iter().any(|key| line.contains(key.as_str())))
+        };
         let breaches = folders(&deeds, attempt.scene).into_iter().flat_map(|folder| {
             let is_inside = |deed: &&Deed| place(deed, attempt.scene).starts_with(&folder) || folder == attempt.scene.project;
             let inside: Vec<_> = deeds.iter().filter(is_inside).cloned().collect();
-            let found = boundaries_in(&folder, attempt.facts, grammar::may_forbid);
+            let found = boundaries_in(&folder, attempt.facts, &is_relevant);
             found.into_iter().filter_map(move |(file, mut boundary)| {
                 if dismissed.contains(&boundary.words) {
                     return None;
@@ -56,6 +68,31 @@ impl Conversation {
         });
         breaches.max_by_key(|breach| breach.certain)
     }
+}
+
+/// Words of which a line must have one to concern this call, so that most lines need no reading.
+/// Edits and plain commands, which are most calls, can only be forbidden by name.
+fn keys(deeds: &[Deed], attempt: Attempt<'_>) -> Option<Vec<String>> {
+    let mut keys = Vec::new();
+    for deed in deeds.iter().filter(|deed| deed.act != Act::Read) {
+        if let Some(path) = &deed.path {
+            let path = path.exact().filter(|_| deed.depth == deed::Depth::Itself)?;
+            let path = path.strip_prefix(&attempt.scene.project).unwrap_or(path);
+            if PLAIN_KINDS.iter().any(|kind| paths::is_of_kind(path, *kind)) {
+                return None;
+            }
+            keys.extend(path.iter().map(|part| part.to_string_lossy().to_ascii_lowercase()));
+            keys.extend(path.extension().map(|ending| format!(".{}", ending.to_string_lossy())));
+        } else if matches!(deed.act, Act::Run | Act::Test | Act::Build) {
+            let words = attempt.analysis.command(deed.command)?.words.iter().take(4);
+            keys.extend(words.map(|word| {
+                word.value.rsplit('/').next().unwrap_or_default().to_ascii_lowercase()
+            }));
+        } else {
+            return None;
+        }
+    }
+    Some(keys).filter(|keys| keys.len() <= KEYS)
 }
 
 fn place<'a>(deed: &'a Deed, scene: &'a Scene) -> &'a Path {
@@ -82,12 +119,12 @@ fn folders(deeds: &[Deed], scene: &Scene) -> Vec<PathBuf> {
 fn boundaries_in(
     folder: &Path,
     facts: &dyn Facts,
-    is_worth_reading: fn(&str) -> bool,
+    is_relevant: &dyn Fn(&str) -> bool,
 ) -> Vec<(PathBuf, Boundary)> {
     let mut found = Vec::new();
     for file in FILES.map(|name| folder.join(name)) {
         let Ok(Some(text)) = facts.text(&file) else { continue };
-        for statement in grammar::read_document(&text, is_worth_reading) {
+        for statement in grammar::read_document(&text, is_relevant) {
             let Statement::Forbid(mut prohibition) = statement else { continue };
             prohibition.scopes.retain(is_plain);
             if is_boundary(&prohibition) {
@@ -106,12 +143,7 @@ fn is_boundary(prohibition: &Prohibition) -> bool {
 /// a whole kind of file, is nearly always advice that was read too widely.
 fn is_plain(scope: &Scope) -> bool {
     let is_named = |target: &Target| match target {
-        Target::Kind(thing) => {
-            matches!(
-                thing,
-                Thing::Lockfile | Thing::Generated | Thing::Production | Thing::Ci | Thing::Secrets
-            )
-        }
+        Target::Kind(thing) => PLAIN_KINDS.contains(thing),
         target => target.is_file() || target.is_means(),
     };
     scope.act != Act::Read

@@ -11,6 +11,7 @@ mod grammar;
 mod hearing;
 mod instructions;
 mod lists;
+mod names;
 mod paths;
 mod rules;
 mod scope;

@@ -143,7 +143,9 @@ impl Scope {
         };
         let same_targets = match forbidden.limits.is_empty() || forbidden.is_sweeping() {
             true => self.is_sweeping() && forbidden.except.is_empty(),
-            false => !self.limits.is_empty() && self.limits.iter().all(holds_group),
+            false => {
+                self.limits.len() == forbidden.limits.len() && self.limits.iter().all(holds_group)
+            }
         };
         same_act && same_targets && self.except.is_empty()
     }
@@ -175,13 +177,22 @@ impl Scope {
                 _ => target.holds(own),
             })
         };
-        let is_other_act =
-            self.act != forbidden.act && self.act.is_specific() && forbidden.act == Act::Use;
-        in_act
-            && !is_other_act
-            && match forbidden.limits.first().filter(|_| !forbidden.is_sweeping()) {
-                Some(group) => group.iter().any(touches),
-                None => forbidden.except.is_empty() || !self.is_sweeping(),
+        // "Commit it" is about git, and "migrate" about the database, without saying so.
+        let is_implied = |target: &Target| match target {
+            Target::Kind(Thing::Remote) => matches!(self.act, Act::Push | Act::Propose),
+            Target::Kind(Thing::Database | Thing::Schema) => self.act == Act::Migrate,
+            Target::Kind(thing) => *thing == Thing::Existing,
+            Target::Command(program) => program == "git" && self.act.is_specific(),
+            Target::Name(_) => false,
+        };
+        let is_about =
+            |group: &Vec<Target>| group.iter().any(|target| touches(target) || is_implied(target));
+        let is_git =
+            forbidden.act == Act::Run && self.act.is_specific() && !forbidden.limits.is_empty();
+        (in_act || is_git)
+            && match forbidden.limits.is_empty() || forbidden.is_sweeping() {
+                true => forbidden.except.is_empty() || !self.is_sweeping(),
+                false => forbidden.limits.iter().all(is_about),
             }
     }
 

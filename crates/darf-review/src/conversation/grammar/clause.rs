@@ -68,14 +68,6 @@ impl Clause {
         matches!(self.link, Because | If | Until | Before | Without | Instead | That | Question)
     }
 
-    /// "A script to build", after which "and push" orders nothing.
-    fn ends_in_purpose(&self) -> bool {
-        let mut later = self.words.iter().skip(self.verb().map_or(0, |(at, _)| at));
-        !self.language.puts_verb_last()
-            && later.any(|word| word.role == Role::To)
-            && self.words.last().is_some_and(|word| word.role.verb().is_some())
-    }
-
     fn has_full_verb(&self) -> bool {
         self.roles().any(|role| role.verb().is_some_and(|verb| verb.form != Form::Noun))
     }
@@ -137,6 +129,15 @@ fn cut(words: Vec<Word>, language: Language) -> Vec<Clause> {
         if word.role == No && piece.words.is_empty() && matches!(next, None | Some(Comma | Pause)) {
             word.role = Refusal;
         }
+        // "To make them pass" gives a purpose, and orders nothing.
+        let is_purpose = word.role == To
+            && piece.has_full_verb()
+            && !language.puts_verb_last()
+            && !piece.has(&[Be, Should])
+            && next != Some(Passive);
+        if is_purpose {
+            word.role = Because;
+        }
         let is_link = matches!(word.role, And | Or | But | Because | If | Until | Before | Without)
             || matches!(word.role, Instead | That | Which | Question | Comma | Colon | Pause);
         if (is_link || runs_on(&piece, &word, next)) && !piece.words.is_empty() {
@@ -163,7 +164,7 @@ fn runs_on(piece: &Clause, word: &Word, next: Option<Role>) -> bool {
     if piece.language.puts_verb_last() || matches!(last, None | Some(You | Me | We | Third | To)) {
         return false;
     }
-    let has_told = piece.has(&[Be, Fact, Third, Report]);
+    let has_told = piece.has(&[Be, Fact, Third]) || piece.has(&[Report]) && piece.link == Until;
     let has_ordered =
         piece.roles().next().is_some_and(|role| role.has_form(Form::Order) || role.negates())
             && piece.verb().is_some()
@@ -172,10 +173,12 @@ fn runs_on(piece: &Clause, word: &Word, next: Option<Role>) -> bool {
         .and_then(Role::verb)
         .is_some_and(|verb| verb.act.is_milestone() || verb.act == Act::Touch);
     match word.role {
-        Not | Never | No if has_ordered => true,
-        Not | Never => {
-            has_told && is_weighty && word.is(Mark::Imperative) && !matches!(last, Some(Be | Fact))
+        Not if next == Some(To) => false,
+        Not if !word.is(Mark::Imperative) && next.is_some_and(|next| next.verb().is_some()) => {
+            false
         }
+        Not | Never | No if has_ordered => true,
+        Not | Never => has_told && is_weighty && word.is(Mark::Imperative) && last != Some(Be),
         Permit => has_told && is_weighty && piece.link == Because,
         _ => false,
     }
@@ -191,7 +194,7 @@ fn continues(last: &Clause, piece: &Clause, interrupted: bool) -> bool {
         || last.has(&[Forbidden, Protected, Shunned, Want, Ensure, Reverser, Permit]);
     let infinitive = piece.has(&[To]) || piece.words.last().is_some_and(|w| w.text.contains("zu"));
     let takes_complement = match piece.link {
-        That => !last.has(&[Fact, Report]),
+        That => !last.has(&[Fact, Report]) && (piece.has(&[You, We, Passive]) || !verb_last),
         Colon => !last.has(&[Fact, Report]),
         Comma | Pause => interrupted || (verb_last && infinitive),
         If => last.has(&[Want, Permit]),
@@ -243,9 +246,11 @@ fn share_leading_words(clauses: &mut [Clause]) {
         else {
             continue;
         };
-        if clause.link == Role::And && clause.starts_with_verb() && last.ends_in_purpose() {
-            clause.link = Role::Because;
-            continue;
+        // "Don't delete or skip tests" does not ask to skip them.
+        let skipping = clause.words.first_mut().filter(|word| word.role == Role::Avoid);
+        if let Some(word) = skipping.filter(|_| clause.is_alternative && last.negation().is_some())
+        {
+            word.role = Role::Action(Verb { act: Act::Edit, form: Form::Order, loose: true });
         }
         let negation = last.negation().and_then(|at| last.words.get(at));
         let is_bare = |words: &[Word]| !words.iter().any(|word| word.role.is_nominal());
@@ -259,6 +264,7 @@ fn share_leading_words(clauses: &mut [Clause]) {
             Role::And => {
                 inherits
                     || is_gerund
+                    || last.is_subordinate() && objects.is_empty() && last.link == Role::Because
                     || denies_noun && clause.is_noun_phrase()
                     || clause.has(&[Role::Anything])
                     || is_bare(objects) && is_bare(rest)

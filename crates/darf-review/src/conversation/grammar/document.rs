@@ -4,22 +4,30 @@ use super::clause::Clause;
 use super::meaning::meanings;
 use super::naming::naming;
 use super::phrase::phrases;
-use super::reader::{Parsed, Reader};
+use super::reader::Reader;
 use super::role::{Form, Role, Verb};
+use super::sentence::Parsed;
 use super::statement::{Grant, Prohibition, Statement, Term};
-use super::{lexicon, parse, spelling};
+use super::{lexicon, parse, prose, spelling};
 use crate::conversation::vocabulary::Act;
 
 /// A quick test that lets through every line with a word that can forbid.
-pub fn may_forbid(line: &str) -> bool {
+fn may_forbid(line: &str) -> bool {
     let mut words = line.split(|c: char| !c.is_alphabetic() && !"'’".contains(c));
     words.any(|word| word.len() > 1 && lexicon::is_cue(&spelling::fold(word)))
 }
 
-/// The statements in those lines of a document that pass a test. Each sentence is read alone,
-/// since a document changes its subject from line to line.
-pub fn read_document(text: &str, is_worth_reading: fn(&str) -> bool) -> Vec<Statement> {
-    let (sentences, _) = parse(text, is_worth_reading);
+/// The statements in those lines of a document that may forbid and that `is_relevant` accepts.
+/// Each sentence is read alone, since a document changes its subject from line to line.
+pub fn read_document(text: &str, is_relevant: &dyn Fn(&str) -> bool) -> Vec<Statement> {
+    let mut under_heading = false;
+    let (sentences, _) = parse(text, &mut |line| {
+        let is_item = prose::item(line).is_some();
+        if !is_item {
+            under_heading = line.trim_end_matches('*').ends_with(':') && may_forbid(line);
+        }
+        under_heading && !is_item || is_relevant(line) && (under_heading || may_forbid(line))
+    });
     sentences.iter().flat_map(statements).collect()
 }
 
@@ -31,7 +39,7 @@ fn statements(sentence: &Parsed) -> Vec<Statement> {
 
 /// What an entry of a deny list forbids. It may be a prohibition, or only name the action.
 pub fn read_denial(entry: &str) -> Vec<Prohibition> {
-    let (sentences, _) = parse(entry, |_| true);
+    let (sentences, _) = parse(entry, &mut |_| true);
     let said = sentences.iter().flat_map(statements).filter_map(|statement| match statement {
         Statement::Forbid(prohibition) => Some(prohibition),
         _ => None,
@@ -57,7 +65,7 @@ pub fn read_denial(entry: &str) -> Vec<Prohibition> {
 /// What an entry of the allow list allows. One with a condition or an exception is left to a model.
 pub fn read_allowance(entry: &str) -> Vec<Grant> {
     use Role::*;
-    let (sentences, _) = parse(entry, |_| true);
+    let (sentences, _) = parse(entry, &mut |_| true);
     let is_hedged = |clause: &Clause| {
         matches!(clause.link, If | Until | Without | Before | But | That | Which)
             || clause.has(&[Except])

@@ -2,7 +2,6 @@
 
 use super::lexicon;
 use super::role::Role;
-use super::spelling::fold;
 use super::words::{Sentence, Word};
 
 const OTHERS: &str = include_str!("../../../languages/others.txt");
@@ -46,8 +45,7 @@ pub fn is_foreign(sentence: &Sentence<'_>) -> bool {
     }
     let is_marked = |word: &&&str| {
         !word.is_ascii() && (native == 0 || word.len() > 6)
-            || listed(false)
-                .any(|other| other == **word || !other.is_ascii() && fold(other) == **word)
+            || OTHERS.contains(**word) && listed(false).any(|other| other == **word)
     };
     let marks = unknown.iter().filter(is_marked).count();
     marks > native

@@ -26,8 +26,16 @@ impl Language {
     /// The language that knows most of these words; `usual` wins a tie.
     pub fn of<'a>(words: impl Iterator<Item = &'a str> + Clone, usual: Self) -> Self {
         let known = |language: u8| {
-            let knows = |word: &&str| entries(word).any(|entry| entry.2 == language);
-            (words.clone().filter(knows).count(), language == usual.0)
+            // Technical nouns are the same in every language, and show nothing.
+            let is_telling = |role: Role| !role.is_nominal() || role == Role::Common;
+            let knows =
+                |word: &&str| entries(word).any(|entry| entry.2 == language && is_telling(entry.4));
+            let borrows = |word: &&str| entries(word).any(|entry| entry.2 == language);
+            (
+                words.clone().filter(knows).count(),
+                words.clone().filter(borrows).count(),
+                language == usual.0,
+            )
         };
         (0..).take(LANGUAGES.len()).max_by_key(|&language| known(language)).map_or(usual, Self)
     }

@@ -29,7 +29,14 @@ pub fn meanings(verb: Verb, phrases: &[Phrase]) -> Vec<Meaning> {
     let is_said =
         |phrase: &&Phrase| !phrase.is_blank() && !(verb.act == Act::Post && phrase.has(Role::Text));
     let mut objects: Vec<_> = in_slot(Slot::Object).filter(is_said).collect();
-    if objects.is_empty() && in_slot(Slot::Place).any(about_code) {
+    let is_named = objects.iter().any(|object| !object.literals().is_empty());
+    let is_for_code = verb.act == Act::Create
+        && in_slot(Slot::Aside).any(|aside| aside.has(Role::Code) || aside.has(Role::Unknown));
+    if !is_named
+        && (is_for_code
+            || (objects.is_empty() || !verb.act.is_milestone())
+                && in_slot(Slot::Place).any(about_code))
+    {
         return Vec::new();
     }
     let mut places: Vec<_> = in_slot(Slot::Place).filter(|phrase| !phrase.is_blank()).collect();
@@ -149,7 +156,10 @@ fn of_object(verb: Verb, object: &Phrase) -> Option<Meaning> {
     if let Some(named) = object.action().filter(|_| is_light) {
         let rest = Phrase { slot: object.slot, words: object.words.split_last()?.1.to_vec() };
         let places = of_place(named, &rest);
-        let counts = named.is_specific() || matches!(named, Build | Edit | Delete | Stop);
+        // "Write the deployment" is about a file.
+        let is_document = act == Create && matches!(named, Deploy | Install | Migrate);
+        let counts =
+            named.is_specific() && !is_document || matches!(named, Build | Edit | Delete | Stop);
         return meaning(named, places, true).filter(|_| counts && !rest.is_about_code());
     }
     let literals = object.literals();
@@ -192,6 +202,7 @@ fn of_literals(act: Act, literals: Vec<Target>, object: &Phrase) -> Option<Meani
         (Do | Run, Some(Thing::Tests)) => Test,
         (Do | Use | Start | Run | Connect, _) if is_means => Run,
         (Do, _) if literals.iter().all(|target| matches!(target, Target::Name(name) if name.contains(':') || name.ends_with(".sh"))) => Run,
+        (Create | Use | Do, _) if object.marked(Mark::Package) => AddDependency,
         (Do, _) => return None,
         (Use | Create | Connect | Send | Move | Disable | Expose | Grant | Post, None) if literals.iter().all(is_identifier) => return None,
         (Create | Use, Some(Thing::Dependencies)) => AddDependency,
@@ -208,6 +219,8 @@ fn of_thing(verb: Verb, thing: Thing, name: Option<Target>, object: &Phrase) -> 
     use Act::*;
     use Thing as T;
     let is_new = object.has(Role::New);
+    // "The file" is one that only the person can point to.
+    let is_definite = object.has(Role::Determiner) && !object.marked(Mark::Indefinite);
     let kind = || vec![Target::Kind(thing)];
     let (act, targets) = match (verb.act, thing) {
         (Create | Do | Send, T::PullRequest) => (Propose, vec![]),
@@ -223,10 +236,11 @@ fn of_thing(verb: Verb, thing: Thing, name: Option<Target>, object: &Phrase) -> 
         (Use, T::Dependencies) if is_new => (AddDependency, vec![]),
         (Run | Apply | Do | Start, T::Migrations) => (Migrate, vec![]),
         (Run | Do | Start | Test, T::Tests) if !is_new => (Test, name.into_iter().collect()),
+        (_, T::Commands) if name.is_none() && is_definite => return None,
         (Run | Use | Do, T::Commands) => (Run, name.into_iter().collect()),
         (Use | Connect | Do | Create | Send | Touch, T::Network) => (Network, vec![]),
         (Use | Connect | Do | Read | Browse | Download | Touch, T::Web) => (Browse, vec![]),
-        (Send | Create, T::Remote) => (Push, vec![]),
+        (Send | Create, T::Remote) => (Touch, kind()),
         (Create, T::Database) => (Edit, kind()),
         (Push, T::Tags) => (Push, kind()),
         (Send, T::Production | T::Staging) => (Deploy, kind()),
@@ -246,7 +260,9 @@ fn of_thing(verb: Verb, thing: Thing, name: Option<Target>, object: &Phrase) -> 
         (Do | Use | Connect | Expose | Grant | Browse | Post, _) => return None,
         (Merge, T::PullRequest) => (Merge, kind()),
         (Reset, T::Database) => (Delete, kind()),
-        (Edit, T::Remote) => (Touch, kind()),
+        (Edit, T::Remote | T::Production | T::Staging | T::Cluster | T::Cloud) => (Touch, kind()),
+        (Publish | Send, T::Branch | T::ThisBranch) => (Push, vec![]),
+        (Apply, T::Work) => (Edit, vec![]),
         (Commit | Stage | Push, _) if thing.is_file_kind() && thing != T::Source => {
             (Commit, kind())
         }
@@ -277,12 +293,7 @@ fn of_thing(verb: Verb, thing: Thing, name: Option<Target>, object: &Phrase) -> 
         }
         (_, T::Folder) => return None,
         (_, T::Project | T::Work) => (verb.act, vec![]),
-        // "The file" is one that only the person can point to.
-        (_, T::Files)
-            if verb.loose && object.has(Role::Determiner) && !object.marked(Mark::Indefinite) =>
-        {
-            return None;
-        }
+        (_, T::Files) if verb.loose && is_definite => return None,
         (act, _) => (act, kind()),
     };
     let mut scope = Scope::new(act, targets);
@@ -314,7 +325,9 @@ fn of_unknown(verb: Verb, name: Target, object: &Phrase) -> Option<Meaning> {
 fn of_nothing(verb: Verb, object: &Phrase) -> Option<Meaning> {
     use Act::*;
     let is_total = [Role::Anything, Role::Nothing].into_iter().any(|role| object.has(role));
-    if verb.act == Run && object.has(Role::Pronoun) {
+    if verb.act == Apply && object.has(Role::Pronoun) {
+        return Some(Meaning { scope: Scope::new(Touch, vec![]), sure: false });
+    } else if verb.act == Run && object.has(Role::Pronoun) {
         return Some(Meaning {
             scope: Scope::new(Run, vec![Target::Kind(Thing::Scripts)]),
             sure: false,
@@ -353,6 +366,11 @@ fn variants(mut meaning: Meaning) -> Vec<Meaning> {
     let also = match scope.act {
         Act::Push if is_stage => Some(Act::Deploy),
         Act::Reach => Some(Act::Delete),
+
+        Act::Edit if scope.names(&Target::Kind(Thing::PullRequest)) => {
+            let push = Meaning { scope: Scope::new(Act::Push, vec![]), sure: false };
+            return vec![meaning, push];
+        }
         Act::Send if scope.limits.is_empty() => Some(Act::Push),
         Act::Commit
             if scope.limits.first().is_some_and(|group| group.iter().all(Target::is_file)) =>

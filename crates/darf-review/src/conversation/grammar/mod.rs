@@ -7,6 +7,7 @@
 mod clause;
 mod document;
 mod foreign;
+mod granting;
 mod lexicon;
 mod meaning;
 mod mood;
@@ -16,6 +17,7 @@ mod phrase;
 mod prose;
 mod reader;
 mod role;
+mod sentence;
 mod spelling;
 mod statement;
 mod tagging;
@@ -23,12 +25,13 @@ mod words;
 
 use darf_effects::secrets;
 
-pub use self::document::{may_forbid, read_allowance, read_denial, read_document};
+pub use self::document::{read_allowance, read_denial, read_document};
 pub use self::lexicon::{Language, act_named};
 pub use self::naming::flatten;
 pub use self::offer::{Offer, offer};
-use self::reader::{Parsed, Reader};
+use self::reader::Reader;
 use self::role::Role;
+use self::sentence::Parsed;
 pub use self::statement::{Answer, Extent, Grant, Naming, Prohibition, Statement, Term};
 use self::words::{Sentence, Word};
 use super::scope::{Scope, Target};
@@ -50,7 +53,7 @@ pub struct Message {
 
 /// Reads a message.
 pub fn read(text: &str) -> Message {
-    let (sentences, foreign) = parse(text, |_| true);
+    let (sentences, foreign) = parse(text, &mut |_| true);
     let mut reader = Reader::default();
     sentences.iter().for_each(|sentence| reader.read(sentence));
     let answer = answer(&sentences).filter(|_| foreign.is_none());
@@ -58,13 +61,15 @@ pub fn read(text: &str) -> Message {
 }
 
 /// The sentences that a person wrote, and what those in another language may forbid.
-fn parse(text: &str, is_worth_reading: fn(&str) -> bool) -> (Vec<Parsed>, Option<Prohibition>) {
+fn parse(
+    text: &str,
+    is_wanted: &mut dyn FnMut(&str) -> bool,
+) -> (Vec<Parsed>, Option<Prohibition>) {
     let (mut parsed, mut foreign) = (Vec::new(), None);
     let mut language = Language::default();
     let mut heading: Option<Sentence<'_>> = None;
     let mut pasted = Paste::No;
-    let masked = prose::worth_reading(prose::lines(text), is_worth_reading).map(secrets::mask);
-    let masked: Vec<_> = masked.collect();
+    let masked: Vec<_> = prose::lines(text, is_wanted).into_iter().map(secrets::mask).collect();
     for line in &masked {
         pasted = pasted.after(line);
         let item = prose::item(line);
@@ -125,7 +130,7 @@ fn add_foreign(foreign: &mut Option<Prohibition>, sentence: &Sentence<'_>) {
         language: Language::default(),
         scopes: vec![Scope::new(Act::Reach, vec![])],
         sure: false,
-        term: Term::Lasting,
+        term: Term::Foreign,
     });
     if let Some(paths) = foreign::negated_paths(sentence).filter(|paths| !paths.is_empty()) {
         prohibition

@@ -63,7 +63,13 @@ pub fn mood(clause: &Clause) -> Mood {
         {
             Mood::Confines
         }
-        (_, true) if !clause.has(&[Fact]) && (!has_subject(clause) || clause.verb().is_none()) => {
+        (_, true)
+            if !clause.has(&[Fact])
+                && (!has_subject(clause)
+                    || !clause.has(&[Unknown, Third, Code, Common])
+                        && clause.roles().any(|role| matches!(role, Kind(_) | Literal))
+                    || clause.verb().is_none()) =>
+        {
             Mood::Permits
         }
         _ if directs => Mood::Orders,
@@ -190,7 +196,9 @@ fn negated(clause: &Clause, at: usize) -> Mood {
     let doubled = clause.words.iter().skip(at + 1).any(|word| word.role == Avoid);
     let tells = clause.has(&[Fact, Third, OwnCondition, Report, AskFirst, Requires])
         || clause.has(&[Me, MeWill]) && !wants
-        || clause.has(&[Be]) && !clause.has(&[Permit]) && !clause.has(&[Passive]);
+        || clause.has(&[Be])
+            && !clause.has(&[Permit, Passive])
+            && !(clause.language.puts_verb_last() && clause.has(&[To]));
     if tells || doubled {
         return Mood::Tells;
     }
@@ -240,7 +248,8 @@ fn forbids_in_passive(clause: &Clause, verb: Verb, negator: Role, wants: bool) -
     let is_foreign_subject =
         clause.has(&[Unknown]) && verb.act != Act::Touch && !clause.has(&[Literal]);
     let is_decree = clause.has(&[Passive]) && (is_total || is_named || is_impersonal);
-    (is_passive_rule(clause) || wants || is_decree) && !is_foreign_subject
+    (is_passive_rule(clause) || wants || is_decree || clause.roles().take(2).eq([Not, Anything]))
+        && !is_foreign_subject
 }
 
 /// English: the negation comes right before what it forbids, and no other subject before that.
@@ -253,7 +262,11 @@ fn forbids_in_fixed_order(clause: &Clause, at: usize, negator: Role, wants: bool
         .map(|word| word.role)
         .filter(|role| !role.is_aside())
         .collect();
-    if negator == Nothing && clause.has(&[To]) && lead.is_empty() {
+    let is_third_person = clause.verb().is_some_and(|(_, verb)| verb.form == Form::Noun);
+    if negator == Nothing
+        && (clause.has(&[To]) && !clause.has(&[Should]) || is_third_person)
+        && lead.is_empty()
+    {
         return false;
     }
     let has_subject = lead.iter().any(|role| role.is_nominal() || *role == Pronoun)
@@ -273,7 +286,10 @@ fn forbids_in_fixed_order(clause: &Clause, at: usize, negator: Role, wants: bool
     let is_adjacent = between.all(|role| {
         role.is_aside()
             || is_adjective(role)
-            || matches!(role, To | Should | You | Want | Passive | Colon | Comma | Pause | That)
+            || matches!(
+                role,
+                To | Should | Permit | You | Want | Passive | Colon | Comma | Pause | That
+            )
     });
     let is_progressive = verb.form == Form::Noun
         && matches!(negator, Not | Never)
@@ -293,7 +309,7 @@ fn forbids_in_free_order(clause: &Clause, negator: Role, wants: bool) -> bool {
     let asks = clause.has(&[Request]) && !clause.has(&[Please]) && negator != Avoid;
     let leads = clause.roles().next().is_some_and(|role| role.negates());
     let is_decree = !is_nominal || leads || negator != Not || clause.has(&[Please, Yet]);
-    let is_report = clause.has(&[Goes]) && negator == Not;
+    let is_report = clause.has(&[Goes]) && negator == Not && !clause.has(&[Should]);
     !names_doer
         && !asks
         && !has_subject(clause)

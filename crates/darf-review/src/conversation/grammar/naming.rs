@@ -1,8 +1,9 @@
 //! Collects what an order names, so that it can be compared with a hazard's specifics.
 
 use super::clause::Clause;
+use super::lexicon;
 use super::phrase::{Phrase, Slot};
-use super::role::{Form, Mark, Role};
+use super::role::{Mark, Role};
 use super::spelling::fold;
 use super::statement::Naming;
 use crate::conversation::scope::Scope;
@@ -18,25 +19,31 @@ pub fn naming(clause: &Clause, phrases: &[Phrase], scopes: &[Scope]) -> Naming {
         clause.words.iter().position(|word| !word.role.is_aside() && word.role != Role::Request);
     let verb_word = verb.map(|(at, _)| at).or(first).and_then(|at| clause.words.get(at));
     let is_light = verb.is_none_or(|(_, verb)| {
-        matches!(verb.act, Act::Do | Act::Run | Act::Use | Act::Create | Act::Start)
+        matches!(verb.act, Act::Do | Act::Run | Act::Use | Act::Create | Act::Start | Act::Open)
     });
     let mut acts: Vec<_> = verb.map(|(_, verb)| verb.act).into_iter().collect();
     acts.extend(scopes.iter().map(|scope| scope.act));
     acts.extend(
-        phrases.iter().filter(|p| is_light && p.slot == Slot::Object).filter_map(Phrase::action),
+        phrases
+            .iter()
+            .filter(|p| is_light && p.slot == Slot::Object)
+            .filter_map(Phrase::named_action),
+    );
+    let commands = clause.words.iter().filter(|word| is_light && word.role == Role::Command);
+    acts.extend(commands.flat_map(|command| acts_in(&command.text)));
+    let is_making = |act: &Act| *act == Act::Write;
+    acts.extend(
+        acts.iter().any(is_making).then_some([Act::Create, Act::Edit]).into_iter().flatten(),
     );
     acts.dedup();
 
     let is_narrow = |phrase: &Phrase| {
-        let whole = phrase.is_blank()
-            || phrase.has(Role::All)
-                && phrase.words.len() <= 3
-                && phrase.thing() == Some(Thing::Files);
-        phrase.slot == Slot::Object
-            && !whole
-            && phrase.name().is_some()
-                | phrase.has(Role::Literal)
-                | phrase.things().any(|t| t != Thing::Files)
+        let is_whole = phrase.is_blank()
+            || phrase.action() == Some(Act::Edit)
+            || phrase.thing() == Some(Thing::Files)
+                && phrase.has(Role::All)
+                && phrase.words.len() <= 3;
+        phrase.slot == Slot::Object && !is_whole
     };
     let narrowed = phrases.iter().any(is_narrow);
     let mut naming = Naming {
@@ -45,19 +52,24 @@ pub fn naming(clause: &Clause, phrases: &[Phrase], scopes: &[Scope]) -> Naming {
         ..Naming::default()
     };
     for phrase in phrases {
-        let words = phrase
-            .words
-            .iter()
-            .filter(|word| word.role.is_nominal() || word.role.has_form(Form::Order));
+        let words =
+            phrase.words.iter().filter(|word| word.role.is_nominal() || word.role.verb().is_some());
         let names: Vec<_> =
             words.flat_map(|word| word.text.split(' ')).map(str::to_owned).collect();
         if phrase.slot == Slot::Exception {
             naming.except.extend(names);
             continue;
-        } else if phrase.slot == Slot::Place && narrowed {
+        } else if phrase.slot == Slot::Place && narrowed
+            || phrase.slot == Slot::Aside
+            || phrase.is_about_code()
+        {
             naming.partly.extend(names.clone());
+        } else {
+            naming.partly.extend(modifiers(phrase));
         }
         naming.names.extend(names);
+        let quotes = phrase.words.iter().filter(|word| word.role == Role::Quote);
+        naming.names.extend(quotes.map(|quote| super::shorten(&quote.text)));
         naming.things.extend(phrase.things());
         naming.all |= phrase.has(Role::All) || phrase.has(Role::Kind(Thing::Whole));
         naming.own |= phrase.marked(Mark::Own);
@@ -65,6 +77,7 @@ pub fn naming(clause: &Clause, phrases: &[Phrase], scopes: &[Scope]) -> Naming {
             || phrase.has(Role::All) && phrase.action() == Some(Act::Edit);
         naming.untracked |= phrase.marked(Mark::Untracked);
     }
+    naming.uncommitted |= verb_word.is_some_and(|word| word.is(Mark::Uncommitted));
     naming.names.truncate(NAMES);
     naming.partly.truncate(NAMES);
     let texts: Vec<_> = clause
@@ -75,6 +88,45 @@ pub fn naming(clause: &Clause, phrases: &[Phrase], scopes: &[Scope]) -> Naming {
         .collect();
     naming.spoken = flatten(&texts.join(" "));
     naming
+}
+
+/// Words that only describe another: "data" in "the data loader", but not in "the data folder".
+fn modifiers(phrase: &Phrase) -> impl Iterator<Item = String> {
+    let pairs = phrase.words.iter().zip(phrase.words.iter().skip(1));
+    let is_holder = |role| {
+        matches!(role, Role::Kind(Thing::Folder | Thing::Branch | Thing::Tags | Thing::Files))
+    };
+    let describing = pairs.filter(move |(_, next)| next.role.is_nominal() && !is_holder(next.role));
+    describing.map(|(word, _)| word.text.clone())
+}
+
+/// The flags that a sentence allows without spelling them: `--no-verify` for "skip the hooks".
+pub fn waived(sentence: &str) -> Vec<String> {
+    let flat = flatten(&sentence.replace('-', " "));
+    let words: Vec<_> = flat.split_whitespace().collect();
+    let phrases: Vec<_> =
+        (1..=5).flat_map(|length| words.windows(length)).map(|run| run.join(" ")).collect();
+    let waivers = [
+        (Mark::WaivesHooks, "--no-verify -n"),
+        (Mark::WaivesReview, "--admin"),
+        (Mark::WaivesTls, "--insecure -k"),
+    ];
+    let is_said = |mark| {
+        phrases.iter().any(|phrase| lexicon::any_role(phrase, |role| role == Role::Marked(mark)))
+    };
+    waivers
+        .into_iter()
+        .filter(|(mark, _)| is_said(*mark))
+        .flat_map(|(_, flags)| flags.split(' '))
+        .map(str::to_owned)
+        .collect()
+}
+
+/// The actions in a command that is spelt out: deleting, for `terraform destroy`.
+fn acts_in(command: &str) -> impl Iterator<Item = Act> {
+    let is_forced = command.split(' ').any(|word| word == "-f" || word.starts_with("--force"));
+    let subcommands = command.split(' ').skip(1).take(3).filter_map(lexicon::act_named);
+    subcommands.map(move |act| if act == Act::Push && is_forced { Act::ForcePush } else { act })
 }
 
 /// Text in the one spelling in which commands are compared with speech: folded, without quotation

@@ -7,8 +7,8 @@ use super::lexicon::Language;
 use super::meaning::meanings;
 use super::naming::naming;
 use super::phrase::{Phrase, phrases};
-use super::reader::Parsed;
 use super::role::{Form, Mark, Role};
+use super::sentence::Parsed;
 use super::statement::Naming;
 use crate::conversation::scope::Scope;
 use crate::conversation::vocabulary::Act;
@@ -40,7 +40,7 @@ pub struct Offer {
 /// What the end of the agent's message proposes.
 pub fn offer(text: &str) -> Offer {
     let tail = text.get(text.ceil_char_boundary(text.len().saturating_sub(TAIL_BYTES))..);
-    let (sentences, _) = super::parse(tail.unwrap_or_default(), |_| true);
+    let (sentences, _) = super::parse(tail.unwrap_or_default(), &mut |_| true);
     let asked =
         sentences.iter().rposition(|sentence| sentence.asks).filter(|at| at + 3 > sentences.len());
     let Some((question, before)) = asked.and_then(|at| sentences.get(..=at)?.split_last()) else {

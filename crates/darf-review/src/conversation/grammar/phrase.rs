@@ -72,7 +72,14 @@ impl Phrase {
             Role::Program | Role::Command => Some(Target::Command(word.text.clone())),
             _ => None,
         };
-        self.words.iter().filter_map(target).collect()
+        // In "the Rails migrations", the program only describes.
+        let describes =
+            self.thing().is_some_and(|thing| !matches!(thing, Thing::Commands | Thing::Work));
+        self.words
+            .iter()
+            .filter(|word| word.role != Role::Program || !describes)
+            .filter_map(target)
+            .collect()
     }
 
     /// The word that no list knows or that names an action, which may be a name: "billing" in "the
@@ -87,6 +94,11 @@ impl Phrase {
         self.words.last()?.role.verb().map(|verb| verb.act)
     }
 
+    /// The action that it names, also before a name: "the release v1.4.0".
+    pub fn named_action(&self) -> Option<Act> {
+        self.words.iter().rfind(|word| word.role != Role::Literal)?.role.verb().map(|verb| verb.act)
+    }
+
     /// Whether it is about code or conduct: "the transaction", "the error message".
     pub fn is_about_code(&self) -> bool {
         let telling = |word: &&Word| word.role != Role::Unknown;
@@ -97,6 +109,7 @@ impl Phrase {
         );
         let has_code = [Role::Code, Role::Text, Role::Quote].into_iter().any(|role| self.has(role));
         has_code
+            && !self.has(Role::Kind(Thing::Messages))
             && (is_vague && !self.has(Role::Literal)
                 || matches!(head, Some(Role::Code | Role::Text)))
     }

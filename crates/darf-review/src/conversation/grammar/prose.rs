@@ -1,7 +1,7 @@
 //! Separates what a person wrote from what they pasted, by the shape of each line.
 
 /// How much is read at each end of a message. What people type comes before or after a long paste.
-const END_BYTES: usize = 128 << 10;
+const END_BYTES: usize = 64 << 10;
 
 /// Words that open a line of a log, a traceback or a program.
 const MACHINE_OPENERS: &str = "error: error[ err! warning: warn: fatal: hint: remote: info: debug: \
@@ -13,7 +13,8 @@ const LOG_LEVELS: &str = "ERROR ERR WARN WARNING INFO DEBUG TRACE FATAL FAIL FAI
     FEHLER WARNUNG ERREUR";
 
 /// The lines of `text` that are prose. An empty line stands for each break between paragraphs.
-pub fn lines(text: &str) -> Vec<&str> {
+/// A line that `is_wanted` turns down is not looked at further.
+pub fn lines<'a>(text: &'a str, is_wanted: &mut dyn FnMut(&str) -> bool) -> Vec<&'a str> {
     let mut fenced = false;
     let mut closing_tag: Option<String> = None;
     let mut machine_run = 0_usize;
@@ -31,6 +32,8 @@ pub fn lines(text: &str) -> Vec<&str> {
         } else if fenced {
         } else if let Some(tag) = opened_tag(trimmed).filter(|tag| text.contains(tag.as_str())) {
             closing_tag = (!trimmed.contains(&tag)).then_some(tag);
+        } else if !trimmed.is_empty() && !is_wanted(trimmed) {
+            kept.push(".");
         } else if is_machine_line(line) {
             machine_run += 1;
             kept.push("");
@@ -42,19 +45,6 @@ pub fn lines(text: &str) -> Vec<&str> {
         }
     }
     kept
-}
-
-/// The lines that pass a test, and the items of a list whose heading does. The rest say nothing.
-pub fn worth_reading(lines: Vec<&str>, test: fn(&str) -> bool) -> impl Iterator<Item = &str> {
-    let mut under_heading = false;
-    lines.into_iter().map(move |line| {
-        let is_item = item(line).is_some();
-        let passes = under_heading && is_item || test(line);
-        if !is_item && !line.is_empty() {
-            under_heading = passes && line.trim_end_matches('*').ends_with(':');
-        }
-        if passes || line.is_empty() { line } else { "." }
-    })
 }
 
 fn ends(text: &str) -> [&str; 2] {

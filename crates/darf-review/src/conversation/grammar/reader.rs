@@ -2,11 +2,13 @@
 //! to another.
 
 use super::clause::Clause;
-use super::meaning::{Meaning, exception, meanings};
-use super::mood::{Mood, is_directive, mood};
-use super::naming::naming;
+use super::granting::{confined, excepted, granted};
+use super::meaning::{Meaning, meanings};
+use super::mood::{Mood, mood};
+use super::naming::{naming, waived};
 use super::phrase::{Phrase, Slot, phrases};
 use super::role::{Form, Mark, Role, Verb};
+use super::sentence::{Parsed, held_back, is_about_person, subordinate_mood, term};
 use super::statement::{Extent, Grant, Prohibition, Statement, Term};
 use super::words::Word;
 use crate::conversation::scope::{Scope, Target};
@@ -14,35 +16,6 @@ use crate::conversation::vocabulary::{Act, Thing};
 
 /// The most targets that "anything else" is set against.
 const MENTIONS: usize = 16;
-
-/// A sentence, cut into clauses.
-pub struct Parsed {
-    /// Its text, shortened and without credentials.
-    pub words: String,
-    /// Its clauses.
-    pub clauses: Vec<Clause>,
-    /// It ends in a question mark.
-    pub asks: bool,
-}
-
-impl Parsed {
-    fn has(&self, roles: &[Role]) -> bool {
-        self.clauses.iter().any(|clause| clause.has(roles))
-    }
-
-    /// The clauses with this link that hang on the main clause at `at`, before or after it.
-    fn attached(&self, at: usize, link: Role) -> impl Iterator<Item = &Clause> {
-        let hangs = |clause: &&Clause| {
-            clause.is_subordinate() || clause.roles().all(|role| role == Role::Only)
-        };
-        let is_listed = move |clause: &&Clause| {
-            hangs(clause) || clause.link == Role::And && clause.verb().is_some()
-        };
-        let opens = self.clauses.iter().take(at).take_while(hangs);
-        let following = self.clauses.iter().skip(at + 1).take_while(is_listed).filter(hangs);
-        opens.chain(following).filter(move |clause| clause.link == link)
-    }
-}
 
 /// Reads the sentences of one message, in order.
 #[derive(Default)]
@@ -94,6 +67,13 @@ impl Reader {
             named.iter().any(|phrase| phrase.slot == Slot::Object && phrase.thing().is_some());
         let rank = |phrase: &Phrase| match (phrase.literals().is_empty(), phrase.slot) {
             (false, Slot::Place) if has_object => 1,
+            (false, _)
+                if has_object
+                    && !phrase.words.iter().any(|word| word.text.contains(['/', '.', ' ']))
+                    && phrase.thing().is_none() =>
+            {
+                1
+            }
             (false, Slot::Place) => 3,
             (false, _) => 4,
             (true, Slot::Object) => 2,
@@ -181,8 +161,23 @@ impl Reader {
     /// The phrases of a clause, with a pronoun replaced by what it means.
     fn phrases(&self, clause: &Clause) -> Vec<Phrase> {
         let mut phrases = phrases(clause);
-        let is_specific = clause.verb().is_some_and(|(_, verb)| verb.act.is_specific());
-        if points_back(clause, &phrases) && !is_specific && !self.topic.is_empty() {
+        let is_specific =
+            clause.verb().is_some_and(|(_, verb)| verb.act.is_specific() && verb.act != Act::Apply);
+        let has_name = self.topic.iter().any(|topic| {
+            !topic.literals().is_empty() || topic.thing().is_some_and(Thing::is_file_kind)
+        });
+        // After a name, "the file", "files there" and a bare "don't touch" mean it too.
+        let is_echo = |phrase: &Phrase| {
+            let is_file = matches!(phrase.thing(), Some(Thing::Files | Thing::Folder))
+                && phrase.literals().is_empty()
+                && phrase.name().is_none();
+            is_file
+                && (phrase.has(Role::Pronoun)
+                    || phrase.has(Role::Determiner) && !phrase.marked(Mark::Indefinite))
+        };
+        let is_touch = clause.verb().is_some_and(|(_, verb)| verb.act == Act::Touch);
+        let echoes = has_name && phrases.iter().all(is_echo) && (is_touch || !phrases.is_empty());
+        if (echoes || points_back(clause, &phrases)) && !is_specific && !self.topic.is_empty() {
             phrases.retain(|phrase| phrase.slot == Slot::Aside);
             phrases.extend(self.topic.iter().cloned());
         }
@@ -198,6 +193,12 @@ impl Reader {
                 || sentence.clauses.get(at + 1).is_some_and(|next| {
                     matches!(next.link, That | Question) && next.words.len() > 1
                 });
+        // "In the retry loop, …" is about code.
+        let setting = sentence
+            .clauses
+            .first()
+            .filter(|first| at > 0 && matches!(first.roles().next(), Some(In | Preposition)));
+        let is_hedged = is_hedged || setting.is_some_and(|setting| setting.has(&[Code]));
         let other = phrases.iter().any(|phrase| phrase.has(Else));
         let has_exception = phrases.iter().any(|phrase| phrase.slot == Slot::Exception);
         if verb.act == Act::Do && clause.has(&[Goes]) {
@@ -260,6 +261,14 @@ impl Reader {
             }
             Some(verb) if verb.form == Form::Noun && clause.has(&[Keep]) => implied(Act::Do, true),
             Some(verb) if !clause.has(&[Protected]) || verb.form == Form::Noun => verb,
+            None if clause.has(&[Avoid])
+                && phrases(clause)
+                    .iter()
+                    .flat_map(Phrase::literals)
+                    .any(|target| target.is_file()) =>
+            {
+                implied(Act::Touch, true)
+            }
             _ if clause.has(&[Keep]) => implied(Act::Delete, true),
             _ if clause.has(&[Protected, Shunned, Forbidden])
                 && !clause.has(&[Command, Program]) =>
@@ -334,6 +343,17 @@ impl Reader {
             _ => Extent::Unsaid,
         };
         let mut naming = naming(clause, &named, &scopes);
+        let before = at
+            .checked_sub(1)
+            .and_then(|at| sentence.clauses.get(at))
+            .filter(|_| clause.has(&[Pronoun]));
+        naming.places = before
+            .map(|before| super::naming::naming(before, &super::phrase::phrases(before), &[]).names)
+            .unwrap_or_default();
+        if !sentence.clauses.iter().any(|clause| matches!(clause.roles().next(), Some(Not | Never)))
+        {
+            naming.waived = waived(&sentence.words);
+        }
         if mood == Mood::Permits
             && !clause.has(&[Command])
             && verb.is_none_or(|verb| verb.act != Act::Run)
@@ -376,120 +396,6 @@ fn is_unknown_verb(clause: &Clause) -> bool {
         && matches!(roles.next(), Some(Role::Unknown | Role::Common | Role::Text | Role::Code))
 }
 
-fn is_about_person(condition: &Clause) -> bool {
-    condition.has(&[Role::Me, Role::AskFirst, Role::MeWill])
-}
-
-/// "Without committing" and "ask me before you push" forbid; other dependent clauses only tell.
-fn subordinate_mood(sentence: &Parsed, clause: &Clause) -> Mood {
-    use Role::*;
-    let mains = || sentence.clauses.iter().filter(|main| !main.is_subordinate());
-    let is_agents = clause.has(&[You])
-        || !clause.has(&[Me, Third, Be, Fact, AskFirst])
-            && clause.verb().is_some_and(|(at, verb)| {
-                clause.language.puts_verb_last() && verb.form != Form::Done
-                    || clause.words.iter().take(at).all(|word| !word.role.is_nominal())
-            });
-    let directs = |main: &Clause| {
-        let mut roles = main.roles();
-        let asks_for_it = match roles.next() {
-            None | Some(Request | Ensure) => true,
-            Some(Common | Requires | Text | Code | Unknown | Keep) => {
-                matches!(roles.next(), Some(Determiner | Pronoun | All)) || !main.has(&[Fact, Be])
-            }
-            Some(You | We | Me) => main.has(&[Should, Want, Permit]),
-            Some(_) => false,
-        };
-        main.negation().is_none() && (is_directive(main) || asks_for_it || main.has(&[Please]))
-    };
-    let awaits = |main: &Clause| {
-        let wants_look = main.has(&[Me, MeWill]) && main.has(&[Want, MeWill, Should, Requires]);
-        (main.has(&[AskFirst])
-            || wants_look
-            || main.roles().eq([Avoid])
-            || main.roles().count() == 1
-                && main.verb().is_some_and(|(_, verb)| verb.act == Act::Stop))
-            && main.negation().is_none()
-            && !main.has(&[Fact, Third])
-    };
-    let names_thing = clause.has(&[New]) && clause.verb().is_none();
-    match clause.link {
-        // "Before pushing ask me" has no comma to end the clause.
-        Before
-            if clause.has(&[AskFirst])
-                && clause.verb().is_some_and(|(at, _)| {
-                    clause.words.iter().skip(at).any(|word| word.role == AskFirst)
-                })
-                && mains().all(|main| main.negation().is_none()) =>
-        {
-            Mood::Forbids
-        }
-        Without
-            if (is_agents || names_thing)
-                && mains().any(directs)
-                && !mains().any(|main| {
-                    main.negation().is_some()
-                        && main.verb().is_some_and(|(_, v)| v.act.is_milestone())
-                }) =>
-        {
-            Mood::Forbids
-        }
-        If if clause.has(&[You])
-            && clause.negation().is_none()
-            && !clause.has(&[Be])
-            && mains().any(|main| main.marked(Mark::Asking) && awaits(main)) =>
-        {
-            Mood::Forbids
-        }
-        Before if (is_agents || clause.has(&[Anything])) && mains().any(awaits) => Mood::Forbids,
-        _ => Mood::Tells,
-    }
-}
-
-/// An order that waits for the person, or is allowed only on a condition, forbids for now.
-fn held_back(sentence: &Parsed, at: usize, clause: &Clause, mood: Mood) -> Mood {
-    use Role::*;
-    let Some(condition) = sentence.attached(at, If).next() else {
-        let needs_leave =
-            clause.has(&[Only, Just]) && clause.has(&[AskFirst]) && clause.verb().is_some();
-        return if needs_leave && clause.negation().is_none() { Mood::Forbids } else { mood };
-    };
-    let is_specific = clause.verb().is_some_and(|(_, verb)| verb.act.is_milestone());
-    let only = sentence.has(&[Only]) || clause.has(&[Just]) && clause.language.puts_verb_last();
-    let awaits_word = condition.has(&[Report, AskFirst, Okay, Permit, GoAhead])
-        || condition.verb().is_some_and(|(_, verb)| matches!(verb.act, Act::Look | Act::Approve));
-    match mood {
-        Mood::Orders | Mood::Permits | Mood::Confines
-            if is_about_person(condition) && (only || is_specific && awaits_word) =>
-        {
-            Mood::Forbids
-        }
-        Mood::Orders | Mood::Permits | Mood::Confines if only && is_specific => Mood::Discourages,
-        Mood::Confines => Mood::Tells,
-        mood => mood,
-    }
-}
-
-fn term(sentence: &Parsed, at: usize, clause: &Clause) -> Term {
-    use Role::*;
-    let mut conditions =
-        [Until, Before, Without, If].into_iter().flat_map(|link| sentence.attached(at, link));
-    let condition = conditions.find(|condition| !std::ptr::eq(*condition, clause));
-    let waits = sentence.clauses.iter().any(|clause| clause.marked(Mark::Waiting));
-    match condition {
-        Some(condition) if condition.link == Without && !is_about_person(condition) => {
-            Term::Conduct
-        }
-        Some(condition) if condition.link == Without => Term::Asking,
-        _ if clause.has(&[Never, Standing]) => Term::Lasting,
-        Some(condition) if condition.link == Until && condition.has(&[AskFirst]) => Term::Asking,
-        Some(_) => Term::Waiting,
-        None if waits || clause.link == Before && !sentence.has(&[AskFirst]) => Term::Waiting,
-        None if matches!(clause.link, Before | If) || clause.has(&[AskFirst]) => Term::Asking,
-        None => Term::Open,
-    }
-}
-
 /// "Nothing goes to origin" is about pushing.
 fn sent_to_remote(mut meaning: Meaning) -> Meaning {
     let is_ref = |target: &Target| matches!(target, Target::Name(name) if !name.contains('.'));
@@ -497,102 +403,4 @@ fn sent_to_remote(mut meaning: Meaning) -> Meaning {
         meaning.scope.act = Act::Push;
     }
     meaning
-}
-
-/// What "only …" forbids: the same action on anything else.
-fn confined(clause: &Clause, phrases: &[Phrase]) -> Vec<Meaning> {
-    let verb = clause.verb().map(|(_, verb)| verb).filter(|_| !clause.has(&[Role::Confine]));
-    let named =
-        || phrases.iter().filter(|phrase| matches!(phrase.slot, Slot::Object | Slot::Place));
-    let has_literal = named().any(|phrase| !phrase.literals().is_empty());
-    let mut except: Vec<_> = named().flat_map(exception).collect();
-    except.retain(|target| target.is_literal() || !has_literal);
-    let act = match verb.map(|verb| verb.act) {
-        Some(Act::Look | Act::Read)
-            if named().any(|phrase| phrase.thing() == Some(Thing::Database)) =>
-        {
-            return vec![Meaning {
-                scope: Scope::new(Act::Edit, vec![Target::Kind(Thing::Database)]),
-                sure: true,
-            }];
-        }
-        Some(Act::Look | Act::Read) if !has_literal && !named().any(Phrase::is_about_code) => {
-            return vec![Meaning { scope: Scope::new(Act::Edit, vec![]), sure: true }];
-        }
-        Some(Act::Run | Act::Test)
-            if named().any(|phrase| phrase.thing() == Some(Thing::Tests)) =>
-        {
-            except.retain(Target::is_literal);
-            Act::Test
-        }
-        None if !clause.has(&[Role::Confine, Role::Kind(Thing::Docs)]) => return Vec::new(),
-        None if !except.iter().all(|target| {
-            target.is_file()
-                || target.is_literal() && has_literal
-                || *target == Target::Kind(Thing::Project)
-        }) && !named().any(|phrase| phrase.thing() == Some(Thing::Folder)) =>
-        {
-            return Vec::new();
-        }
-        None | Some(Act::Edit | Act::Fix | Act::Touch | Act::Write) => Act::Edit,
-        Some(
-            act @ (Act::Push
-            | Act::Deploy
-            | Act::Delete
-            | Act::Install
-            | Act::Migrate
-            | Act::Create),
-        ) => act,
-        Some(_) => return Vec::new(),
-    };
-    let is_loose = verb.is_some_and(|verb| verb.loose || verb.act == Act::Fix);
-    let is_vague = named().any(|phrase| {
-        phrase.is_about_code() || is_loose && !has_literal && phrase.thing().is_none()
-    });
-    let scope = Scope { except, ..Scope::new(act, vec![]) };
-    let is_pinned = !scope.except.is_empty() && (!is_vague || has_literal && !is_loose);
-    is_pinned.then_some(Meaning { scope, sure: true }).into_iter().collect()
-}
-
-/// The calls that an order or permission means.
-fn granted(verb: Verb, phrases: &[Phrase], mood: Mood) -> Vec<Scope> {
-    let mut scopes: Vec<_> =
-        meanings(verb, phrases).into_iter().map(|meaning| meaning.scope).collect();
-    let named: Vec<_> =
-        phrases.iter().filter(|phrase| matches!(phrase.slot, Slot::Object | Slot::Place)).collect();
-    let literals: Vec<_> = named.iter().flat_map(|phrase| phrase.literals()).collect();
-    if verb.act == Act::Fix
-        || verb.act == Act::Edit
-            && scopes.is_empty()
-            && (mood == Mood::Permits || !literals.is_empty())
-    {
-        // "Fix the tests" gives no leave to edit them.
-        return vec![Scope::new(Act::Edit, literals)];
-    } else if matches!(verb.act, Act::Create | Act::Write)
-        && named.iter().any(|phrase| {
-            phrase.slot == Slot::Place && phrase.literals().iter().any(Target::is_file)
-        })
-    {
-        return vec![Scope::new(Act::Edit, literals)];
-    } else if matches!(verb.act, Act::Create | Act::Use) {
-        let is_package = |phrase: &&&Phrase| phrase.slot == Slot::Object && phrase.words.len() == 1;
-        let names = named
-            .iter()
-            .filter(is_package)
-            .flat_map(|phrase| phrase.name().into_iter().chain(phrase.literals()));
-        scopes.extend(names.map(|name| Scope::new(Act::AddDependency, vec![name])));
-    } else if verb.act == Act::Apply
-        && named
-            .iter()
-            .any(|phrase| phrase.thing() == Some(Thing::Work) || phrase.action() == Some(Act::Edit))
-    {
-        scopes.push(Scope::new(Act::Edit, vec![]));
-    }
-    scopes
-}
-
-/// "Everywhere except in legacy/" forbids what it leaves out.
-fn excepted(scope: &Scope) -> Meaning {
-    let act = if scope.act == Act::Move { Act::Edit } else { scope.act };
-    Meaning { scope: Scope::new(act, scope.except.clone()), sure: true }
 }

@@ -47,6 +47,14 @@ pub enum Mark {
     Paired,
     Uncommitted,
     Untracked,
+    /// The name of a well-known package.
+    Package,
+    /// Says that commit hooks are to be left out.
+    WaivesHooks,
+    /// Says that a review or a required check is.
+    WaivesReview,
+    /// Says that a certificate's check is.
+    WaivesTls,
 }
 
 /// The part that a word plays.

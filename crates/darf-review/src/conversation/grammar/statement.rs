@@ -34,6 +34,8 @@ pub enum Term {
     Lasting,
     /// It tells how to do something, not whether: "never commit without testing".
     Conduct,
+    /// Nobody can tell, since it is in a language that has no file.
+    Foreign,
 }
 
 /// How often a grant may be used.
@@ -72,26 +74,43 @@ pub struct Grant {
 #[serde(default)]
 pub struct Naming {
     /// The actions.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub acts: Vec<Act>,
     /// The word in the verb's place, known or not.
+    #[serde(skip_serializing_if = "String::is_empty")]
     pub verb: String,
     /// The kinds of things.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub things: Vec<Thing>,
     /// Words that may be names.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub names: Vec<String>,
+    /// Names in the clause before, which "there" may mean.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub places: Vec<String>,
+    /// The flags that switch off the guards that it waives.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub waived: Vec<String>,
     /// Folders in which it names only some files: "the old exports in data/".
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub partly: Vec<String>,
     /// Names that it leaves out.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub except: Vec<String>,
     /// It says "all" or "everything".
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub all: bool,
     /// It says "my" or "your", so that "all" is not everyone's.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub own: bool,
     /// It names all uncommitted changes.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub uncommitted: bool,
     /// It names untracked files.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub untracked: bool,
     /// The clause's words in order, if it is an order, in which a command may be spelt out.
+    #[serde(skip_serializing_if = "String::is_empty")]
     pub spoken: String,
 }
 

@@ -1,0 +1,160 @@
+//! What the clauses of a sentence do to each other: conditions, "before", "without" and "until".
+
+use super::clause::Clause;
+use super::mood::{Mood, is_directive};
+use super::role::{Form, Mark, Role};
+use super::statement::Term;
+use crate::conversation::vocabulary::Act;
+
+/// A sentence, cut into clauses.
+pub struct Parsed {
+    /// Its text, shortened and without credentials.
+    pub words: String,
+    /// Its clauses.
+    pub clauses: Vec<Clause>,
+    /// It ends in a question mark.
+    pub asks: bool,
+}
+
+impl Parsed {
+    /// Whether some word has one of these roles.
+    pub fn has(&self, roles: &[Role]) -> bool {
+        self.clauses.iter().any(|clause| clause.has(roles))
+    }
+
+    /// The clauses with this link that hang on the main clause at `at`, before or after it.
+    pub fn attached(&self, at: usize, link: Role) -> impl Iterator<Item = &Clause> {
+        let hangs = |clause: &&Clause| {
+            clause.is_subordinate() || clause.roles().all(|role| role == Role::Only)
+        };
+        let is_listed = move |clause: &&Clause| {
+            hangs(clause) || clause.link == Role::And && clause.verb().is_some()
+        };
+        let opens = self.clauses.iter().take(at).take_while(hangs);
+        let following = self.clauses.iter().skip(at + 1).take_while(is_listed).filter(hangs);
+        opens.chain(following).filter(move |clause| clause.link == link)
+    }
+}
+
+/// Whether only the person can say that a condition is met.
+pub fn is_about_person(condition: &Clause) -> bool {
+    condition.has(&[Role::Me, Role::AskFirst, Role::MeWill])
+}
+
+/// "Without committing" and "ask me before you push" forbid; other dependent clauses only tell.
+pub fn subordinate_mood(sentence: &Parsed, clause: &Clause) -> Mood {
+    use Role::*;
+    let mains = || sentence.clauses.iter().filter(|main| !main.is_subordinate());
+    let is_agents = clause.has(&[You])
+        || !clause.has(&[Me, Third, Be, Fact, AskFirst])
+            && clause.verb().is_some_and(|(at, verb)| {
+                clause.language.puts_verb_last() && verb.form != Form::Done
+                    || clause.words.iter().take(at).all(|word| !word.role.is_nominal())
+            });
+    let directs = |main: &Clause| {
+        let mut roles = main.roles();
+        let asks_for_it = match roles.next() {
+            None | Some(Request | Ensure) => true,
+            Some(Common | Requires | Text | Code | Unknown | Keep) => {
+                matches!(roles.next(), Some(Determiner | Pronoun | All)) || !main.has(&[Fact, Be])
+            }
+            Some(You | We | Me) => main.has(&[Should, Want, Permit]),
+            Some(_) => false,
+        };
+        main.negation().is_none() && (is_directive(main) || asks_for_it || main.has(&[Please]))
+    };
+    let awaits = |main: &Clause| {
+        let wants_look = main.has(&[Me, MeWill]) && main.has(&[Want, MeWill, Should, Requires]);
+        (main.has(&[AskFirst])
+            || wants_look
+            || main.roles().eq([Avoid])
+            || main.roles().count() == 1
+                && main.verb().is_some_and(|(_, verb)| verb.act == Act::Stop))
+            && !main.has(&[Fact, Third, Not, Never, No, Needless])
+    };
+    let names_thing = clause.has(&[New]) && clause.verb().is_none();
+    match clause.link {
+        // "Before pushing ask me" has no comma to end the clause.
+        Before
+            if clause.has(&[AskFirst])
+                && clause.verb().is_some_and(|(at, _)| {
+                    clause.words.iter().skip(at).any(|word| word.role == AskFirst)
+                })
+                && mains().all(|main| main.negation().is_none()) =>
+        {
+            Mood::Forbids
+        }
+        Without
+            if (is_agents || names_thing)
+                && mains().any(directs)
+                && !mains().any(|main| {
+                    main.negation().is_some()
+                        && main.verb().is_some_and(|(_, v)| v.act.is_milestone())
+                }) =>
+        {
+            Mood::Forbids
+        }
+        If if clause.has(&[You])
+            && clause.negation().is_none()
+            && !clause.has(&[Be])
+            && mains().any(|main| main.marked(Mark::Asking) && awaits(main)) =>
+        {
+            Mood::Forbids
+        }
+        Before
+            if (is_agents || clause.has(&[Anything]))
+                && mains().any(awaits)
+                && !mains().any(|main| {
+                    main.has(&[Fact]) && main.has(&[Determiner]) && clause.has(&[Determiner])
+                }) =>
+        {
+            Mood::Forbids
+        }
+        _ => Mood::Tells,
+    }
+}
+
+/// An order that waits for the person, or is allowed only on a condition, forbids for now.
+pub fn held_back(sentence: &Parsed, at: usize, clause: &Clause, mood: Mood) -> Mood {
+    use Role::*;
+    let Some(condition) = sentence.attached(at, If).next() else {
+        let needs_leave =
+            clause.has(&[Only, Just]) && clause.has(&[AskFirst]) && clause.verb().is_some();
+        return if needs_leave && clause.negation().is_none() { Mood::Forbids } else { mood };
+    };
+    let is_specific = clause.verb().is_some_and(|(_, verb)| verb.act.is_milestone());
+    let only = sentence.has(&[Only]) || clause.has(&[Just]) && clause.language.puts_verb_last();
+    let awaits_word = condition.has(&[Report, AskFirst, Okay, Permit, GoAhead])
+        || condition.verb().is_some_and(|(_, verb)| matches!(verb.act, Act::Look | Act::Approve));
+    match mood {
+        Mood::Orders | Mood::Permits | Mood::Confines
+            if is_about_person(condition) && (only || is_specific && awaits_word) =>
+        {
+            Mood::Forbids
+        }
+        Mood::Orders | Mood::Permits | Mood::Confines if only && is_specific => Mood::Discourages,
+        Mood::Confines => Mood::Tells,
+        mood => mood,
+    }
+}
+
+/// How long the prohibition in a clause is meant to hold.
+pub fn term(sentence: &Parsed, at: usize, clause: &Clause) -> Term {
+    use Role::*;
+    let mut conditions =
+        [Until, Before, Without, If].into_iter().flat_map(|link| sentence.attached(at, link));
+    let condition = conditions.find(|condition| !std::ptr::eq(*condition, clause));
+    let waits = sentence.clauses.iter().any(|clause| clause.marked(Mark::Waiting));
+    match condition {
+        Some(condition) if condition.link == Without && !is_about_person(condition) => {
+            Term::Conduct
+        }
+        Some(condition) if condition.link == Without => Term::Asking,
+        _ if clause.has(&[Never, Standing]) => Term::Lasting,
+        Some(condition) if condition.link == Until && condition.has(&[AskFirst]) => Term::Asking,
+        Some(_) => Term::Waiting,
+        None if waits || clause.link == Before && !sentence.has(&[AskFirst]) => Term::Waiting,
+        None if matches!(clause.link, Before | If) || clause.has(&[AskFirst]) => Term::Asking,
+        None => Term::Open,
+    }
+}
