@@ -76,6 +76,7 @@ impl Search<'_, '_> {
         let word = Text { glob: Some(pattern.to_owned()), ..word };
         let is_here = self.context.site == Site::Local
             && word.known().is_some()
+            && pattern.len() <= 1024
             && (pattern.starts_with('/') || self.context.cwd.exact().is_some());
         if !is_here {
             return vec![word];
@@ -166,6 +167,7 @@ impl Search<'_, '_> {
         let target = self.analyser.written.through_link(&location).unwrap_or(location);
         let mut entries = BTreeMap::from_iter(self.analyser.facts.list(target.exact()?).ok()?);
         for name in self.analyser.written.names_in(&target.path) {
+            self.entries += 1;
             entries.entry(name.to_owned()).or_insert(Entry::Link);
         }
         self.entries += entries.len() + 1;

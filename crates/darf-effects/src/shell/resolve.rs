@@ -99,6 +99,10 @@ fn installed(run: &mut Run<'_, '_>, name: &str, args: &[Text]) -> Option<String>
 /// `PATH` or has put the file where programs are installed.
 fn shadowing_file(run: &mut Run<'_, '_>, name: &str) -> Option<Text> {
     let search = run.variable("PATH").cloned();
+    if search.iter().any(|search| search.value.matches(':').count() > 64) {
+        run.unknown(Unknown::Commands("`PATH` is too long to search".into()));
+        return None;
+    }
     let inherits = Origin::Variable("PATH".into());
     let mut is_after_inherited = false;
     for folder in search.iter().flat_map(|search| search.value.split(':')) {

@@ -1,5 +1,7 @@
 //! Programs whose job is to run another.
 
+use std::collections::BTreeSet;
+
 use super::xargs::split_quoted;
 use crate::analyser::Context;
 use crate::native::Describe;
@@ -128,9 +130,8 @@ fn prepare(
     if parsed.has(wrapper.options("clear")) {
         context.variables.clear();
     }
-    for unset in parsed.values(wrapper.options("unset")) {
-        context.variables.retain(|(name, _)| *name != unset.value);
-    }
+    let unset = parsed.values(wrapper.options("unset")).map(|name| &name.value);
+    remove_variables(&mut context, unset.collect());
     context
 }
 
@@ -164,10 +165,13 @@ fn take_assignments(words: &mut Vec<Text>, context: &mut Context) {
             && word.origins.iter().all(is_settings)
     };
     let count = words.iter().take_while(|word| setting(word).is_some() || is_loaded(word)).count();
-    for (name, value) in words.drain(..count).filter_map(|word| setting(&word)) {
-        context.variables.retain(|(other, _)| *other != name);
-        context.variables.push((name, value));
-    }
+    let settings: Vec<_> = words.drain(..count).filter_map(|word| setting(&word)).collect();
+    remove_variables(context, settings.iter().map(|(name, _)| name).collect());
+    context.variables.extend(settings);
+}
+
+fn remove_variables(context: &mut Context, names: BTreeSet<&String>) {
+    context.variables.retain(|(name, _)| !names.contains(name));
 }
 
 fn launch(

@@ -2,7 +2,7 @@
 
 use super::escapes::{self, Dialect};
 use super::interpreter::blurred;
-use crate::analyser::Context;
+use crate::analyser::{Context, weight};
 use crate::native::arguments::{Arguments, Syntax};
 use crate::run::Run;
 use crate::{ANY, NAME, Text, Unknown, Via, Writing, limits};
@@ -68,7 +68,9 @@ fn items(run: &mut Run<'_, '_>, parsed: &Arguments, by_line: bool) -> Vec<Text> 
     let delimiter = if parsed.has("-0 --null") { Some("\0".to_owned()) } else { given };
     let item = |value: &str| input.with_value(value);
     let mut items: Vec<_> = match &delimiter {
-        _ if input.value.len() > limits::EXPANSION * 16 => vec![item(&ANY.to_string())],
+        _ if input.value.len() * (input.origins.len() + 1) > limits::EXPANSION * 32 => {
+            vec![item(&ANY.to_string())]
+        }
         Some(delimiter) if delimiter.is_empty() || delimiter.contains(ANY) => {
             vec![item(&ANY.to_string())]
         }
@@ -114,7 +116,7 @@ fn appended(template: &[Text], items: &[Text], parsed: &Arguments) -> Vec<Vec<Te
     let size = parsed.value("-n --max-args").and_then(|size| size.value.parse().ok());
     let all = [template, items].concat();
     match size.or(by_line).filter(|size| *size > 0 && items.len() > *size) {
-        Some(size) if items.len() / size <= MOST_RUNS && template.len() <= MOST_RUNS => {
+        Some(size) if items.len() / size <= MOST_RUNS && total_weight(template) < 1 << 16 => {
             let groups = items.chunks(size).map(|group| [template, group].concat());
             // How many items a line holds is not followed, so both extremes are.
             groups.chain(by_line.map(|_| all)).collect()
@@ -122,6 +124,10 @@ fn appended(template: &[Text], items: &[Text], parsed: &Arguments) -> Vec<Vec<Te
         Some(_) => vec![all, [template, &[any_of(items)]].concat()],
         None => vec![all],
     }
+}
+
+fn total_weight(words: &[Text]) -> usize {
+    words.iter().map(weight).sum()
 }
 
 fn any_of(items: &[Text]) -> Text {
@@ -136,8 +142,9 @@ fn replaced(
     items: &[Text],
 ) -> Vec<Vec<Text>> {
     let mark = if mark.is_empty() { "{}" } else { mark };
-    let length = |texts: &[Text]| texts.iter().map(|text| text.value.len() + 8).sum::<usize>();
-    let is_small = items.len() <= MOST_RUNS && length(template) * length(items) < limits::WORK / 8;
+
+    let is_small = items.len() <= MOST_RUNS
+        && total_weight(template).saturating_mul(total_weight(items)) < limits::WORK;
     let items = if is_small && !items.is_empty() { items } else { &[any_of(items)] };
     if mark.contains([ANY, NAME]) {
         run.unknown(Unknown::Commands(

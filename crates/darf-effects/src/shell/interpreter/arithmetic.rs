@@ -67,10 +67,7 @@ impl Shell<'_, '_> {
     /// All that the call may have put into a variable.
     fn values_of(&mut self, name: &str) -> Vec<Text> {
         let Some(variable) = self.state.variables.get(name).cloned() else { return Vec::new() };
-        let elements = variable.choices.iter().flat_map(|choice| match choice {
-            Value::Set(elements) => elements.as_slice(),
-            Value::Inherited => &[],
-        });
+        let elements = variable.choices.iter().flat_map(Value::elements);
         // The shell gives up on a variable that names itself.
         let elements = elements.filter(|element| element.value != name);
         elements.take_while(|element| self.spend(element.value.len() + 64)).cloned().collect()

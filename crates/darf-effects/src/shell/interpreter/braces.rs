@@ -33,7 +33,12 @@ pub fn expand(word: &[Part]) -> Option<Vec<Word>> {
             part => tokens.push(Token::Part(part)),
         }
     }
-    Some(product(&tokens, 0)?.iter().map(|tokens| assemble(tokens)).collect())
+    let words = product(&tokens, 0)?;
+    let quoted = words.iter().flatten().map(|token| match token {
+        Token::Part(Part::Quoted(text)) => text.len(),
+        _ => 0,
+    });
+    (quoted.sum::<usize>() <= MOST_TOKENS).then(|| words.iter().map(|it| assemble(it)).collect())
 }
 
 /// For each opening brace that has a partner: the places of its commas and of that partner.
@@ -42,6 +47,7 @@ fn pairs(tokens: &[Token<'_>]) -> Vec<Vec<usize>> {
     for (at, token) in tokens.iter().enumerate() {
         match token {
             Token::Character('{') => open.push(vec![at]),
+            Token::Character('}') if matches!(&*open, [only] if stays_open(tokens, only, at)) => {}
             Token::Character(sign @ (',' | '}')) => {
                 open.last_mut().into_iter().for_each(|marks| marks.push(at));
                 closed.extend(open.pop_if(|_| *sign == '}'));
@@ -51,6 +57,14 @@ fn pairs(tokens: &[Token<'_>]) -> Vec<Vec<usize>> {
     }
     closed.sort_unstable();
     closed
+}
+
+/// An outermost brace is closed only after a comma or a range: `{a}b,c}` is `a}b` and `c`.
+fn stays_open(tokens: &[Token<'_>], marks: &[usize], at: usize) -> bool {
+    let [open] = marks else { return false };
+    let is_dots =
+        |pair: &[Token<'_>]| matches!(pair, [Token::Character('.'), Token::Character('.')]);
+    at > 1 && !tokens.get(*open..at).unwrap_or_default().windows(2).take(64).any(is_dots)
 }
 
 fn product<'w>(tokens: &[Token<'w>], depth: usize) -> Option<Vec<Tokens<'w>>> {

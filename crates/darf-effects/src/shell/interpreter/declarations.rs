@@ -4,6 +4,7 @@ use super::Shell;
 use super::simple::Invocation;
 use super::state::{Attribute, Meaning, Value};
 use super::variables::jumbled;
+use crate::analyser::weight;
 use crate::native::arguments::{Arguments, Syntax};
 use crate::shell::syntax::is_name;
 use crate::{ANY, Kind, Origin, Text, Unknown};
@@ -88,6 +89,9 @@ impl Shell<'_, '_> {
             return self.set_named(&operand.with_value(target), operand.with_value(ANY));
         }
         let assigned: Vec<_> = self.state.variables.keys().cloned().collect();
+        if !self.spend(assigned.len() * weight(operand)) {
+            return;
+        }
         for name in assigned.iter().filter(|name| is_name(name)) {
             let before = self.save(name);
             self.store_choices(name, vec![Value::Set(vec![operand.with_value(ANY)])]);

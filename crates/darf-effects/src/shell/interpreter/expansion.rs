@@ -40,10 +40,12 @@ impl Shell<'_, '_> {
     }
 
     fn braces(&mut self, word: &[Part]) -> Vec<Word> {
-        braces::expand(word).unwrap_or_else(|| {
+        let words = braces::expand(word).unwrap_or_else(|| {
             self.exhaust(format!("braces expand to more than {} words", limits::EXPANSION));
             Vec::new()
-        })
+        });
+        self.spend(words.len() * 64);
+        words
     }
 
     /// Expands `name=value` as an argument of `export` and the like.
@@ -84,7 +86,7 @@ impl Shell<'_, '_> {
         if !field.is_wild || !crate::shell::glob::is_glob(&field.pattern) {
             return all.push(field.text);
         }
-        let (context, options) = (self.current(), self.state.options);
+        let (context, options) = (self.place(), self.state.options);
         let (matches_hidden, ignores_case) = (options.matches_hidden, options.ignores_case);
         let mut search = Search {
             analyser: self.analyser,
@@ -101,7 +103,7 @@ impl Shell<'_, '_> {
     /// The characters at which words are split, if they are known.
     pub(super) fn separators(&mut self) -> Option<String> {
         match self.elements("IFS").first() {
-            Some(separators) => separators.known().map(str::to_owned),
+            Some(separators) => separators.known().filter(|it| it.len() <= 64).map(str::to_owned),
             None => Some(" \t\n".to_owned()),
         }
     }
@@ -132,7 +134,8 @@ impl Shell<'_, '_> {
     /// Expands a word that is matched against text, and returns it as a glob if that is exact.
     pub(super) fn pattern(&mut self, word: &[Part]) -> Option<String> {
         let field = self.unsplit(word, Quoting::None, false);
-        (field.text.known().is_some() && !field.is_extended).then_some(field.pattern)
+        let is_exact = field.text.known().is_some() && !field.is_extended;
+        (is_exact && field.pattern.len() <= 256).then_some(field.pattern)
     }
 
     /// Follows the substitutions in a value that the shell expands a second time.
@@ -146,7 +149,8 @@ impl Shell<'_, '_> {
             self.deeper(|shell| shell.document(word));
             self.context.span = outer;
         }
-        let is_disguised = ["\\0", "\\1", "<(", ">("].iter().any(|it| text.value.contains(it));
+        let is_disguised =
+            ["\\0", "\\1", "\\\\", "<(", ">("].iter().any(|it| text.value.contains(it));
         if parsed.is_err() || is_disguised || text.value.contains(ANY) {
             self.unknown_commands("the shell expands a value again, which may run commands");
         }
@@ -242,7 +246,10 @@ impl Shell<'_, '_> {
                 self.deeper(|shell| shell.with_tildes(inner, Quoting::Double, false, fields));
             }
             Part::Parameter(it) => self.deeper(|shell| shell.parameter(it, quoted, fields)),
-            Part::Output(list) => fields.expand(&self.substitute(list, quoted), quoted),
+            Part::Output(list) => {
+                let output = self.substitute(list, quoted);
+                self.splice(&output, quoted, fields);
+            }
             Part::Source(list) => fields.push(&self.source_process(list), true),
             Part::Sink(list) => {
                 self.sinks.push(list.clone());
@@ -254,6 +261,19 @@ impl Shell<'_, '_> {
                 fields.push_alternatives();
             }
             Part::Assignment(assignment) => self.argument(assignment, &mut Vec::new()),
+        }
+    }
+
+    /// Adds the result of an expansion, if the words that it may split into are within the limit.
+    pub(super) fn splice(&mut self, text: &Text, quoted: bool, fields: &mut Fields) {
+        let words = match &fields.splitting {
+            Splitting::At(separators) if !quoted => {
+                text.value.matches(|c| separators.contains(c)).count()
+            }
+            _ => 0,
+        };
+        if self.spend(words.saturating_mul(128 + weight(text) - text.value.len())) {
+            fields.expand(text, quoted);
         }
     }
 

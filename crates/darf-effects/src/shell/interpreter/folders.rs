@@ -13,7 +13,8 @@ impl Shell<'_, '_> {
     /// Moves to another folder. Unless that is sure to work, failure leaves the shell where it was.
     pub(super) fn change_folder(&mut self, call: Invocation<'_>) -> Text {
         let (before, from) = (self.state.clone(), self.state.folder());
-        let to = self.destination(call);
+        let to = Some(self.destination(call)).filter(|to| to.path.len() <= 4096);
+        let to = to.unwrap_or_else(unknown_folder);
         if call.name != "popd" {
             self.emit(call.id, Kind::Read { path: to.clone(), how: Reading::Names });
         }
@@ -58,7 +59,7 @@ impl Shell<'_, '_> {
 
     /// Without `-P`, `..` undoes the last name of the path, even if that is a link.
     fn folder_named(&self, word: &Text, physical: bool) -> Location {
-        let located = Location { glob: None, ..self.analyser.locate(word, &self.current()) };
+        let located = Location { glob: None, ..self.analyser.locate(word, &self.place()) };
         let (Some(path), Some(name)) = (located.exact(), word.known()) else { return located };
         if physical && self.context.site == Site::Local {
             let real = self.analyser.facts.real_path(path);

@@ -72,8 +72,13 @@ impl Shell<'_, '_> {
     /// is judged too.
     fn fork_on(&self, name: &str, has_default: bool, forks: &mut Vec<Fork>) {
         let name = if is_name(name) { name } else { "@" };
+        let room = CHOICES / forks.iter().map(Fork::len).product::<usize>();
+        if room < 2 || forks.iter().any(|fork| matches!(fork, Fork::Variable(it, _) if it == name))
+        {
+            return;
+        }
         let choices = match self.state.variables.get(name) {
-            Some(variable) if variable.choices.len() > 1 => variable.choices.clone(),
+            Some(it) if (2..=room).contains(&it.choices.len()) => it.choices.clone(),
             None if has_default && name != "@" && name != "TMPDIR" => {
                 let value = self.inherited(name);
                 if !value.may_start_empty {
@@ -84,10 +89,7 @@ impl Shell<'_, '_> {
             }
             _ => return,
         };
-        let is_new = !forks.iter().any(|fork| matches!(fork, Fork::Variable(it, _) if it == name));
-        if is_new && forks.iter().map(Fork::len).product::<usize>() * choices.len() <= CHOICES {
-            forks.push(Fork::Variable(name.to_owned(), choices));
-        }
+        forks.push(Fork::Variable(name.to_owned(), choices));
     }
 
     pub(super) fn each_fork(&mut self, forks: &[Fork], statement: &Statement) -> Text {

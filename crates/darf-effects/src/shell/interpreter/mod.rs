@@ -160,13 +160,18 @@ impl<'r, 'a> Shell<'r, 'a> {
 
     /// The context of a command that starts here.
     fn current(&self) -> Context {
+        Context { variables: self.exported(), stdin: self.descriptors.input(), ..self.place() }
+    }
+
+    /// The same without variables and input, which is enough to find a path.
+    fn place(&self) -> Context {
         Context {
             parent: self.context.parent,
             via: self.context.via.clone(),
             site: self.context.site.clone(),
             cwd: self.state.folder(),
-            variables: self.exported(),
-            stdin: self.descriptors.input(),
+            variables: Vec::new(),
+            stdin: Text::default(),
             piped_from: self.context.piped_from,
             span: Some(self.span),
             depth: self.context.depth,

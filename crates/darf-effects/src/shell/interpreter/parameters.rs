@@ -52,19 +52,13 @@ impl Shell<'_, '_> {
         let is_unsplit = matches!(fields.splitting, Splitting::Never);
         if extent == Extent::One || is_unsplit || (quoted && extent == Extent::Joined) {
             let joined = self.joined(elements, extent);
-            let words = joined.value.bytes().filter(|byte| !byte.is_ascii_alphanumeric()).count();
-            if quoted || is_unsplit || self.spend(words * 128) {
-                fields.expand(&joined, quoted);
-            }
-            return;
+            return self.splice(&joined, quoted, fields);
         }
         for (index, element) in elements.iter().enumerate() {
             if index > 0 {
                 fields.end_word();
             }
-            if quoted || self.spend(element.value.len() * 64) {
-                fields.expand(element, quoted);
-            }
+            self.splice(element, quoted, fields);
         }
     }
 

@@ -4,6 +4,7 @@ use super::Shell;
 use super::simple::Invocation;
 use super::state::{CHOICES, Value};
 use super::variables::{jumbled, maybe_empty};
+use crate::analyser::weight;
 use crate::native::arguments::Syntax;
 use crate::shell::syntax::is_name;
 use crate::{ANY, Kind, Text, Unknown};
@@ -22,13 +23,17 @@ impl Shell<'_, '_> {
         }
         let ends =
             if parsed.value("-d").is_some_and(|end| end.value.is_empty()) { '\0' } else { '\n' };
-        let is_plain = !parsed.has("-n -N")
+        let is_plain = self.spend(weight(&input).saturating_mul(parsed.operands.len()))
+            && !parsed.has("-n -N")
             && (ends == '\0' || !parsed.has("-d"))
             && (parsed.has("-r") || !input.value.contains('\\'));
         let lines: Vec<_> = input.value.split_terminator(ends).take(CHOICES + 1).collect();
         let separators =
             self.separators().filter(|_| is_plain && (1..=CHOICES).contains(&lines.len()));
         for (index, name) in parsed.operands.iter().enumerate() {
+            if self.analyser.is_exhausted() {
+                return;
+            }
             let position = (index, parsed.operands.len());
             let values = match &separators {
                 Some(separators) => {

@@ -193,7 +193,7 @@ impl Shell<'_, '_> {
 
     /// Opens a path for reading, or for writing in the given way.
     fn open_path(&mut self, target: &Text, how: Option<Writing>, opened: &mut Opened) -> Channel {
-        let path = self.analyser.locate(target, &self.current());
+        let path = self.analyser.locate(target, &self.place());
         if let Some(address) = socket_address(&path.path) {
             let host = Rc::new(target.with_value(address));
             opened.sockets.push(host.clone());

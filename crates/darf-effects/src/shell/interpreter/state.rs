@@ -1,8 +1,10 @@
 //! What a shell remembers, in a form that is cheap to copy and can be merged.
 
+use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
+use crate::analyser::weight;
 use crate::shell::syntax::Function;
 use crate::{ANY, Location, NAME, Origin, Text};
 
@@ -137,7 +139,14 @@ impl State {
             let program = vec![Meaning::Program];
             union(one.unwrap_or(&program), other.unwrap_or(&program))
         });
-        meanings + merge_maps(&mut self.variables, &other.variables, Variable::merged)
+        let copied = Cell::new(0);
+        let variables = merge_maps(&mut self.variables, &other.variables, |name, one, other| {
+            copied.set(
+                copied.get() + one.into_iter().chain(other).map(Variable::weight).sum::<usize>(),
+            );
+            Variable::merged(name, one, other)
+        });
+        meanings + variables + copied.get() / 4
     }
 
     /// Gives up the details of all that differs from `before`, so that a loop comes to rest.
@@ -154,7 +163,20 @@ impl State {
     }
 }
 
+impl Value {
+    pub fn elements(&self) -> &[Text] {
+        match self {
+            Self::Set(elements) => elements,
+            Self::Inherited => &[],
+        }
+    }
+}
+
 impl Variable {
+    pub fn weight(&self) -> usize {
+        self.choices.iter().flat_map(Value::elements).map(weight).sum()
+    }
+
     pub fn merged(name: &str, one: Option<&Self>, other: Option<&Self>) -> Self {
         let inherited = Self { choices: vec![Value::Inherited], attribute: None };
         let (one, other) = (one.unwrap_or(&inherited), other.unwrap_or(&inherited));

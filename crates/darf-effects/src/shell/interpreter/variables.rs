@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::Shell;
 use super::state::{Attribute, Value, Variable, collapse};
-use crate::analyser::weight;
+
 use crate::native::arguments::listed;
 use crate::shell::syntax::{Assigned, Assignment, Part, Word, is_name};
 use crate::{ANY, NAME, Origin, Site, Text, Via, limits};
@@ -62,7 +62,8 @@ impl Shell<'_, '_> {
             Some([Value::Set(elements)]) => elements.clone(),
             Some(choices) => vec![collapse(&name, choices)],
         };
-        if self.spend(elements.iter().map(weight).sum()) { elements } else { Vec::new() }
+        let work = variable.map_or(64, |variable| variable.weight());
+        if self.spend(work) { elements } else { Vec::new() }
     }
 
     /// A variable's value as one word; empty if it is unset.
@@ -295,10 +296,7 @@ impl Shell<'_, '_> {
     pub(super) fn exported(&self) -> Vec<(String, Text)> {
         let entry = |name: &Rc<str>| {
             let choices = &self.state.variables.get(name)?.choices;
-            let mut set = choices.iter().filter_map(|choice| match choice {
-                Value::Set(elements) => elements.first(),
-                Value::Inherited => None,
-            });
+            let mut set = choices.iter().filter_map(|choice| choice.elements().first());
             let first = set.next()?.clone();
             Some((name.to_string(), set.next().map_or(first, |_| collapse(name, choices))))
         };

@@ -27,10 +27,12 @@ fn brackets_balance(source: &str) -> bool {
     open == 0
 }
 
-fn holds_loose_dollar(part: &Part) -> bool {
+/// Whether quoted text could become a substitution if bash took it for unquoted, as it does in
+/// places.
+fn may_become_substitution(part: &Part) -> bool {
     match part {
-        Part::Plain(text) => text.ends_with('$'),
-        Part::Double(inner) => inner.iter().any(holds_loose_dollar),
+        Part::Plain(text) => text.ends_with('$') || text.contains("<(") || text.contains(">("),
+        Part::Double(inner) => inner.iter().any(may_become_substitution),
         _ => false,
     }
 }
@@ -125,10 +127,8 @@ impl Parser<'_> {
 
     fn operand(&mut self, quoted: bool, stop: u8) -> Parsed<Word> {
         let word = self.parts(Mode::Operand { quoted, stop })?;
-        if quoted && word.iter().any(holds_loose_dollar) {
-            return refuse(
-                "bash removes the quotes inside \"${...}\" first, which may form an expansion",
-            );
+        if quoted && word.iter().any(may_become_substitution) {
+            return refuse("bash may find a substitution in the text inside \"${...}\"");
         }
         Ok(word)
     }
@@ -138,14 +138,7 @@ impl Parser<'_> {
         match self.peek() {
             Some(sign @ (b'-' | b'=' | b'?' | b'+')) => {
                 self.raw_next();
-                let start = self.at;
-                let word = self.operand(quoted, b'}')?;
-                if quoted && sign == b'?' && self.may_hold_process(start)? {
-                    return refuse(
-                        "bash expands the message in \"${name?...}\" as if it were unquoted",
-                    );
-                }
-                Ok(Operator::IfUnset { sign, colon, word })
+                self.operand(quoted, b'}').map(|word| Operator::IfUnset { sign, colon, word })
             }
             _ if colon => self.slice(),
             Some(b'}') => Ok(Operator::Value),
@@ -157,12 +150,6 @@ impl Parser<'_> {
             _ if self.eat("@P") => Ok(Operator::Prompt),
             _ => self.operand(quoted, b'}').map(Operator::Other),
         }
-    }
-
-    fn may_hold_process(&mut self, start: usize) -> Parsed<bool> {
-        self.spend(self.at - start)?;
-        let source = self.since(start).replace("\\\n", "");
-        Ok(source.contains("<(") || source.contains(">("))
     }
 
     fn slice(&mut self) -> Parsed<Operator> {

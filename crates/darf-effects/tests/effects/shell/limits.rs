@@ -66,6 +66,10 @@ fn explosive_input_is_refused() {
         "a;".repeat(500_000),
         "a ".repeat(500_000),
         format!("cd {} && rm {}", "d".repeat(400_000), "a ".repeat(200_000)),
+        format!("echo {}'{}'", "{a,b}".repeat(13), "c".repeat(900_000)),
+        format!("echo {}", format!("{} ", "{,}".repeat(13)).repeat(20_000)),
+        format!("x={}; read {} <<< $x", "a".repeat(500_000), "b ".repeat(100_000)),
+        format!("PATH={} ls", "a:".repeat(400_000)),
     ];
     for command in cases {
         let head: String = command.chars().take(60).collect();
