@@ -4,11 +4,32 @@ use std::path::Path;
 
 use super::written::Claim;
 use super::{Analyser, Loaded, weight};
-use crate::{ANY, Activity, CommandId, Content, Effect, Entry, Kind, Location, NAME, Origin, Site};
+use crate::{
+    ANY, Activity, CommandId, Content, Effect, Entry, Git, Kind, Location, NAME, Origin, Site,
+};
 use crate::{Text, Writing, limits, shell};
 
 /// The first descriptor that stands for a process substitution.
 const FIRST_PIPE: usize = 63;
+
+fn may_make_unnamed_files(kind: &Kind) -> bool {
+    match kind {
+        Kind::Write { path, .. } => path.within().is_none(),
+        Kind::Develop(activity) => {
+            matches!(activity, Activity::Build | Activity::Run | Activity::Fetch(_))
+        }
+        Kind::Git { action, .. } => matches!(
+            action,
+            Git::Switch { .. }
+                | Git::Merge { .. }
+                | Git::Rebase
+                | Git::Reset { .. }
+                | Git::Discard { .. }
+        ),
+        Kind::Unknown(_) => true,
+        _ => false,
+    }
+}
 
 impl Analyser<'_> {
     /// The same effect on the target of a link that the call has made, which no fact can show.
@@ -33,6 +54,9 @@ impl Analyser<'_> {
     }
 
     pub(super) fn remember(&mut self, effect: &Effect) {
+        if may_make_unnamed_files(&effect.kind) {
+            self.ran_opaque.get_or_insert(effect.command);
+        }
         match &effect.kind {
             Kind::Write { path, how, content } => {
                 let name = path.name();
@@ -46,7 +70,7 @@ impl Analyser<'_> {
             }
             Kind::Delete { path, .. } => self.written.remove(path),
             Kind::Develop(Activity::Build) => _ = self.builders.insert(effect.command),
-            Kind::Unknown(_) => _ = self.ran_opaque.get_or_insert(effect.command),
+
             _ => {}
         }
     }

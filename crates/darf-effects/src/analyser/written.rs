@@ -39,7 +39,8 @@ pub(crate) struct Written {
     /// The files that were written into a folder called `bin`, by name.
     programs: BTreeMap<String, String>,
     pub claims: Vec<Claim>,
-    count: usize,
+    /// How many writes there have been.
+    pub count: usize,
 }
 
 fn ancestors(path: &str) -> impl Iterator<Item = &str> {

@@ -46,6 +46,8 @@ pub(crate) fn interpret(
 
 /// The same, for a caller that has reported where the code comes from.
 fn follow(analyser: &mut Analyser<'_>, code: &Text, parameters: &[Text], context: Context) -> Text {
+    // Starting a shell takes about twice the stack of any other level of nesting.
+    let context = Context { depth: context.depth + 1, ..context };
     Shell::new(analyser, parameters, context).run(code)
 }
 

@@ -1,10 +1,12 @@
 //! Lists, pipelines, subshells and conditions.
 
+use std::collections::BTreeSet;
+
 use super::redirects::Channel;
 use super::state::State;
 use super::{Shell, blurred};
-use crate::Text;
 use crate::shell::syntax::{Arm, Form, Joint, List, Pipeline, Statement, Word};
+use crate::{Kind, Text, Writing};
 
 impl Shell<'_, '_> {
     /// Follows a nested list.
@@ -29,6 +31,7 @@ impl Shell<'_, '_> {
     }
 
     fn background(&mut self, chain: &[Pipeline], output: &mut Text) {
+        self.concurrent_since.get_or_insert(self.analyser.analysis.effects.len());
         let printed = self.branch(|shell| {
             shell.subshell(|shell| {
                 let mut printed = Text::default();
@@ -107,6 +110,7 @@ impl Shell<'_, '_> {
     fn stages(&mut self, stages: &[Statement]) -> Text {
         let Some((last, earlier)) = stages.split_last() else { return Text::default() };
         let (descriptors, piped_from) = (self.descriptors.clone(), self.context.piped_from);
+        let first_effect = self.analyser.analysis.effects.len();
         for stage in earlier {
             let piped = self.capture(|shell| shell.statement(stage));
             self.descriptors.set(0, Channel::input(piped));
@@ -117,8 +121,30 @@ impl Shell<'_, '_> {
         let output = self.statement(last);
         self.settle();
         self.merge(before);
+        self.doubt_order(first_effect);
         (self.descriptors, self.context.piped_from) = (descriptors, piped_from);
         output
+    }
+
+    /// The effects from `first` on may happen in any order, so a script may hold what is written to
+    /// it only later in the text.
+    pub(super) fn doubt_order(&mut self, first: usize) {
+        let effects = self.analyser.analysis.effects.get(first..).unwrap_or_default();
+        let mut scripts = BTreeSet::new();
+        let races = effects.iter().any(|effect| match &effect.kind {
+            Kind::Execute { path } => {
+                scripts.insert(&path.path);
+                false
+            }
+            Kind::Write { path, how, .. } => {
+                !matches!(how, Writing::Create | Writing::Attributes)
+                    && scripts.contains(&path.path)
+            }
+            _ => false,
+        });
+        if self.spend(effects.len()) && races {
+            self.unknown_commands("a script may be run while the call writes it");
+        }
     }
 
     pub(super) fn statement(&mut self, statement: &Statement) -> Text {
@@ -158,6 +184,7 @@ impl Shell<'_, '_> {
     }
 
     fn coprocess(&mut self, statement: &Statement) -> Text {
+        self.concurrent_since.get_or_insert(self.analyser.analysis.effects.len());
         self.capture(|shell| {
             shell.descriptors.set(0, Channel::input(Text::unknown()));
             shell.deeper(|shell| shell.statement(statement))

@@ -131,7 +131,10 @@ impl Shell<'_, '_> {
         let mut previous = None;
         loop {
             let (entry, start, last) = (Box::new(self.state.clone()), self.mark(), self.last);
+            let writes = self.analyser.written.count;
             let printed = self.branch(&mut *turn);
+            // The next turn may run what the first has written.
+            let wrote = previous.is_none() && self.analyser.written.count > writes;
             self.append(&mut output, &printed);
             self.end_turn();
             self.merge(State::clone(&entry));
@@ -143,7 +146,7 @@ impl Shell<'_, '_> {
             } else {
                 previous = Some(start);
             }
-            if !self.spend(self.state.variables.len() * 16) || self.state == *entry {
+            if !self.spend(self.state.variables.len() * 16) || (self.state == *entry && !wrote) {
                 return blurred(output);
             }
         }

@@ -59,6 +59,8 @@ pub(super) struct Shell<'r, 'a> {
     branches: usize,
     /// How many `exit`, `return`, `break` and `continue` commands have been passed.
     jumps: usize,
+    /// The first effect of the first command that was left to run in the background.
+    concurrent_since: Option<usize>,
     loops: Vec<Jumps>,
     frames: Vec<Frame>,
     uncalled: Vec<Uncalled>,
@@ -89,6 +91,7 @@ impl<'r, 'a> Shell<'r, 'a> {
             tested: 0,
             branches: 0,
             jumps: 0,
+            concurrent_since: None,
             loops: Vec::new(),
             frames: Vec::new(),
             uncalled: Vec::new(),
@@ -113,6 +116,9 @@ impl<'r, 'a> Shell<'r, 'a> {
     pub fn run(&mut self, code: &Text) -> Text {
         let mut output = self.source(code);
         self.end(&mut output);
+        if let Some(first) = self.concurrent_since {
+            self.doubt_order(first);
+        }
         self.follow_uncalled();
         if self.jumps > 0 { blurred(output) } else { output }
     }

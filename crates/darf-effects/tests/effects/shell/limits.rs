@@ -18,7 +18,7 @@ fn nested(open: &str, close: &str, depth: usize) -> String {
     format!("{}mark{}", open.repeat(depth), close.repeat(depth))
 }
 
-const NESTINGS: [(&str, &str); 12] = [
+const NESTINGS: [(&str, &str); 13] = [
     ("echo $(", ")"),
     ("x=$(", ")"),
     ("cat <(", ")"),
@@ -29,6 +29,7 @@ const NESTINGS: [(&str, &str); 12] = [
     ("case a in a) ", ";; esac"),
     ("true | { ", "; }"),
     ("env ", ""),
+    ("xargs ", ""),
     ("command ", ""),
     ("eval ", ""),
 ];
@@ -91,6 +92,14 @@ fn data_that_is_copied_in_circles_keeps_its_origins_once() {
 fn the_call_goes_on_after_a_script_that_is_past_a_limit() {
     let facts = project().with_file("big.sh", &":\n".repeat(30_000));
     assert_eq!(marks(&facts, "sh big.sh; mark"), "<> ?");
+}
+
+#[test]
+fn scripts_that_start_each_other_are_followed_up_to_the_limit() {
+    for (start, end) in [("sh", ""), ("source", ""), ("find . -exec sh", " \\;")] {
+        let write = |n| format!("echo '{start} s{}{end}' > s{n}; ", n + 1);
+        assert_eq!(bounded((0..300).map(write).collect::<String>() + "sh s0; mark"), "<> ?");
+    }
 }
 
 #[test]

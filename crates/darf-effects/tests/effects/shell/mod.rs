@@ -1,5 +1,7 @@
 //! Shell code: which commands it runs, with which words, and what its syntax does by itself.
 
+#![allow(clippy::unwrap_used, clippy::indexing_slicing)]
+
 mod against_bash;
 mod expansion;
 mod flow;
