@@ -10,6 +10,7 @@ use darf_review::conversation::instructed;
 use crate::store::files::open_private;
 use crate::store::projects::{Project, Projects};
 use crate::store::sessions::{self, Listing};
+use crate::supplied::{Supplied, Supplier};
 use crate::{Boundary, Call, Config, Decision, Disk, Error, Mode, Options, Scene, Session, Start};
 
 /// Decides tool calls. It holds no state of its own, so one engine can serve many threads, and
@@ -20,6 +21,7 @@ pub struct Engine {
     config: Config,
     /// Why the configuration could not be read. Nothing is allowed while there is a cause.
     config_fault: Option<String>,
+    supplier: Option<Supplier>,
 }
 
 /// A decision with all that led to it.
@@ -40,7 +42,37 @@ impl Engine {
     pub fn new(options: Options) -> Self {
         let loaded = Config::load(&options);
         let config_fault = loaded.as_ref().err().map(ToString::to_string);
-        Self { options, config: loaded.unwrap_or_default(), config_fault }
+        Self { options, config: loaded.unwrap_or_default(), config_fault, supplier: None }
+    }
+
+    /// The same engine for an agent that works on another machine, where its home folder is `home`.
+    /// `supply` is called for each event. State, managed settings and darf's own configuration stay
+    /// on this machine.
+    ///
+    /// ```
+    /// use darf::effects::MemoryFacts;
+    /// use darf::{Call, Engine, Mode, Options, Start, Verdict};
+    ///
+    /// # let home = tempfile::tempdir()?;
+    /// # let options = Options { managed_settings: Some(home.path().join("none")), ..Options::in_home(home.path()) };
+    /// let container = || MemoryFacts::default().with_file("tidy.sh", "git push --force origin main");
+    /// let engine = Engine::new(options).with_facts("/home/dev", container);
+    /// let mut session = engine.session("s1")?;
+    /// session.start(&Start { mode: Some(Mode::Auto), ..Start::new("/home/dev/app") })?;
+    ///
+    /// assert_eq!(session.call(&Call::bash("sh tidy.sh").into()).verdict, Verdict::Deny);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[must_use]
+    pub fn with_facts<F: Facts + 'static>(
+        mut self,
+        home: impl Into<PathBuf>,
+        supply: impl Fn() -> F + Send + Sync + 'static,
+    ) -> Self {
+        self.options.home = home.into();
+        self.options.claude_folder = None;
+        self.supplier = Some(Supplier(Box::new(move || Box::new(supply()))));
+        self
     }
 
     /// The places in use.
@@ -88,6 +120,15 @@ impl Engine {
         Disk::new(&self.options.home, self.config.program_folders(&self.options))
     }
 
+    /// The facts of the machine that the agent works on.
+    pub fn facts(&self) -> Box<dyn Facts> {
+        let Some(Supplier(supply)) = &self.supplier else { return Box::new(self.disk()) };
+        let sources =
+            Sources { managed_file: self.options.managed_settings.clone(), ..Sources::default() };
+        let managed_settings = sources.managed_path().to_owned();
+        Box::new(Supplied { agent: supply(), disk: self.disk(), managed_settings })
+    }
+
     /// The folders of a call that is made in the root of `project`.
     pub fn scene(&self, project: &Path) -> Scene {
         Scene { cwd: project.into(), project: project.into(), home: self.options.home.clone() }
@@ -96,7 +137,7 @@ impl Engine {
     /// The settings in force in `project`.
     pub fn policy(&self, project: &Path) -> Result<Policy, Error> {
         let projects = self.projects()?;
-        Ok(self.load_policy(&self.scene(project), None, &projects, &self.disk()))
+        Ok(self.load_policy(&self.scene(project), None, &projects, &*self.facts()))
     }
 
     /// Lets the allow rules and extra directories of a repository count, or makes them wait again.
@@ -126,10 +167,10 @@ impl Engine {
         project: &Path,
         folder: &Path,
     ) -> Result<Vec<(PathBuf, Boundary)>, Error> {
-        let (projects, scene, disk) = (self.projects()?, self.scene(project), self.disk());
+        let (projects, scene, facts) = (self.projects()?, self.scene(project), self.facts());
         let folders = folder.ancestors().take_while(|folder| folder.starts_with(project));
         let mut boundaries: Vec<_> =
-            folders.flat_map(|folder| instructed(folder, &scene, &disk)).collect();
+            folders.flat_map(|folder| instructed(folder, &scene, &*facts)).collect();
         boundaries.retain(|(_, boundary)| !projects.dismissed(project).contains(&boundary.words));
         Ok(boundaries)
     }
@@ -152,6 +193,8 @@ impl Engine {
             managed_file: options.managed_settings.clone(),
             claude_folder: options.claude_folder.clone(),
             command_line: command_line.map(str::to_owned),
+            embedded: options.settings.as_ref().map(ToString::to_string),
+            ignored: options.ignored_scopes.clone(),
             trusted: projects.trusted(),
             own_paths: folders.into_iter().chain(options.binary.clone()).collect(),
         };

@@ -20,7 +20,9 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! [`Engine::handle`] takes the same things as the JSON events of `darf decide`.
+//! [`Engine::handle`] takes the same things as the JSON events of `darf decide`. [`Options`] gives
+//! the policy, the state folder and your own [`Tool`]s in code, and [`Engine::with_facts`] serves an
+//! agent that works in a container.
 
 mod config;
 mod disk;
@@ -33,6 +35,8 @@ mod protocol;
 mod reply;
 mod session;
 mod store;
+mod supplied;
+mod tool;
 
 pub use config::Config;
 pub use darf_effects::{self as effects, Call, Scene};
@@ -50,3 +54,4 @@ pub use session::{BYPASS_WARNING, Session};
 pub use store::audit::{AuditEntry, AuditRecord, audit_files};
 pub use store::files::{open_regular, read_bytes, read_text, replace_file};
 pub use store::sessions::Listing;
+pub use tool::Tool;

@@ -1,11 +1,38 @@
 //! Where the engine finds settings and keeps state.
 
+use std::collections::BTreeMap;
 use std::env;
 use std::path::{Path, PathBuf};
 
-use crate::Error;
+use darf_policy::Scope;
 
-/// The folders and files that an [`Engine`](crate::Engine) uses. All are absolute.
+use crate::{Error, Tool};
+
+/// The folders and files that an [`Engine`](crate::Engine) uses, all absolute, and what an embedder
+/// gives it in code.
+///
+/// ```
+/// use darf::policy::Scope;
+/// use darf::{Call, Engine, Options, Start, Tool, Verdict};
+/// use serde_json::json;
+///
+/// # let home = tempfile::tempdir()?;
+/// # let (project, state) = (home.path().join("app"), home.path().join("state"));
+/// # let usual = Options { managed_settings: Some(home.path().join("none")), ..Options::in_home(home.path()) };
+/// let engine = Engine::new(Options {
+///     state_folder: state,
+///     settings: Some(json!({ "permissions": { "deny": ["Edit(LICENSE)"] } })),
+///     ignored_scopes: vec![Scope::User],
+///     tools: [("remove".into(), Tool::runs(["rm", "--", "{path}"]))].into(),
+///     ..usual
+/// });
+/// let mut session = engine.session("s1")?;
+/// session.start(&Start::new(project))?;
+///
+/// let call = Call::new("remove", json!({ "path": "LICENSE" }));
+/// assert_eq!(session.call(&call.into()).verdict, Verdict::Deny);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Options {
     /// The person's home folder.
@@ -21,6 +48,13 @@ pub struct Options {
     pub managed_settings: Option<PathBuf>,
     /// darf's binary, which no call may change unasked.
     pub binary: Option<PathBuf>,
+    /// What a `settings.json` would hold. It applies to every session, in the command line's scope.
+    pub settings: Option<serde_json::Value>,
+    /// The scopes whose files are not read. Without [`Scope::User`], no settings or trust are taken
+    /// from `~/.claude` or `~/.claude.json`. The system's managed settings are always read.
+    pub ignored_scopes: Vec<Scope>,
+    /// The embedder's own tools, by name.
+    pub tools: BTreeMap<String, Tool>,
 }
 
 impl Options {
@@ -33,6 +67,9 @@ impl Options {
             claude_folder: None,
             managed_settings: None,
             binary: None,
+            settings: None,
+            ignored_scopes: Vec::new(),
+            tools: BTreeMap::new(),
         }
     }
 

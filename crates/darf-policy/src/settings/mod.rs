@@ -17,6 +17,9 @@ const MANAGED_FILE: &str = if cfg!(target_os = "macos") {
     "/etc/claude-code/managed-settings.json"
 };
 
+/// The cache of server-managed settings, in the user's folder.
+const REMOTE_FILE: &str = "remote-settings.json";
+
 /// Where a setting comes from, weakest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -55,6 +58,10 @@ pub struct Sources {
     pub claude_folder: Option<PathBuf>,
     /// The command line's settings, as JSON.
     pub command_line: Option<String>,
+    /// An embedder's settings, as JSON. They rank just below the command line's.
+    pub embedded: Option<String>,
+    /// The scopes whose files are not read. Without the user's, nothing of theirs is.
+    pub ignored: Vec<Scope>,
     /// The roots that `darf trust` was given.
     pub trusted: Vec<PathBuf>,
     /// darf's binary and its configuration and state folders, which no call may change unasked.
@@ -65,6 +72,16 @@ impl Sources {
     /// The folder that holds the user's settings and the agent's notes.
     pub fn user_folder(&self, scene: &Scene) -> PathBuf {
         self.claude_folder.clone().unwrap_or_else(|| scene.home.join(".claude"))
+    }
+
+    fn ignores(&self, file: &SettingsFile, scene: &Scene) -> bool {
+        match (file.scope, &file.path) {
+            (Scope::Managed, Some(path)) => {
+                self.ignored.contains(&Scope::User)
+                    && *path == self.user_folder(scene).join(REMOTE_FILE)
+            }
+            (scope, path) => path.is_some() && self.ignored.contains(&scope),
+        }
     }
 
     /// The managed settings file.
@@ -111,7 +128,8 @@ pub(crate) fn read_all(sources: &Sources, scene: &Scene, facts: &dyn Facts) -> V
     let repository = surrounding_repository(scene, facts);
     let mut all: Vec<Settings> = candidates(sources, scene, repository.as_ref(), facts)
         .into_iter()
-        .filter_map(|file| read(file, sources, facts))
+        .filter(|file| !sources.ignores(file, scene))
+        .flat_map(|file| read(file, sources, facts))
         .collect();
     trust::hold_back(&mut all, sources, scene, repository.as_ref(), facts);
     all
@@ -152,7 +170,7 @@ fn candidates(
     files.push(SettingsFile { scope: Scope::CommandLine, path: None, anchor: project.clone() });
 
     // The cache of server-managed settings is in the user's hands, so the system's files outrank it.
-    let managed = [user.join("remote-settings.json"), sources.managed_path().to_path_buf()];
+    let managed = [user.join(REMOTE_FILE), sources.managed_path().to_path_buf()];
     let managed = managed.into_iter().chain(drop_ins(sources.managed_path(), facts));
     files.extend(managed.map(|path| file(Scope::Managed, path, project)));
     files
@@ -171,12 +189,13 @@ fn drop_ins(managed: &Path, facts: &dyn Facts) -> Vec<PathBuf> {
     }
 }
 
-fn read(file: SettingsFile, sources: &Sources, facts: &dyn Facts) -> Option<Settings> {
+fn read(file: SettingsFile, sources: &Sources, facts: &dyn Facts) -> Vec<Settings> {
     let Some(path) = &file.path else {
-        return Some(Settings::parse(Arc::new(file), sources.command_line.as_deref()?));
+        let given = sources.embedded.iter().chain(&sources.command_line);
+        return given.map(|text| Settings::parse(Arc::new(file.clone()), text)).collect();
     };
     match facts.text(path) {
-        Ok(text) => text.map(|text| Settings::parse(Arc::new(file), &text)),
-        Err(cause) => Some(Settings::unreadable(Arc::new(file), cause.0)),
+        Ok(text) => Vec::from_iter(text.map(|text| Settings::parse(Arc::new(file), &text))),
+        Err(cause) => vec![Settings::unreadable(Arc::new(file), cause.0)],
     }
 }

@@ -50,6 +50,9 @@ fn is_trusted(
     if sources.trusted.iter().any(|trusted| roots.contains(&trusted.as_path())) {
         return true;
     }
+    if sources.ignored.contains(&Scope::User) {
+        return false;
+    }
     let state = sources.claude_folder.as_ref().unwrap_or(&scene.home).join(".claude.json");
     let Ok(Some(text)) = facts.text(&state) else { return false };
     roots.iter().any(|root| has_accepted(&text, root))

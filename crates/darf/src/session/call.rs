@@ -45,6 +45,17 @@ fn hold(decision: &mut Decision, cause: &str) {
     }
 }
 
+/// Deny and ask rules that name an embedder's tool hold beside those for its translation.
+fn restrict_by_name(judgement: &mut Judgement, call: &crate::Call, case: Case<'_>) {
+    let named = Case { call, analysis: &Analysis::default(), ..case };
+    if let Ruling::Decided(decision) = climb(named, || None)
+        && matches!(decision.step, Step::DenyRule | Step::AskRule)
+        && decision.verdict >= judgement.decision.verdict
+    {
+        *judgement = decision.into();
+    }
+}
+
 impl Session<'_> {
     /// Decides a call. A failure is an ask or a deny that names the cause.
     pub fn call(&mut self, request: &Request) -> Decision {
@@ -61,7 +72,7 @@ impl Session<'_> {
         let root = engine.scene(&opening.project);
         let cwd = request.cwd.as_ref().map(|cwd| normalise(&root.project.join(cwd)));
         let scene = Scene { cwd: cwd.unwrap_or(root.cwd), ..root };
-        let facts = &engine.disk();
+        let facts = &*engine.facts();
         let (projects, fault) = match engine.projects() {
             Ok(projects) => (projects, engine.config_fault().map(str::to_owned)),
             Err(error) => (Default::default(), Some(error.to_string())),
@@ -69,11 +80,19 @@ impl Session<'_> {
         let policy = &engine.load_policy(&scene, opening.settings.as_deref(), &projects, facts);
         self.settle_mode(policy);
         opening.situation.mode = self.mode();
-        let analysis = analyse(&request.call, &scene, facts);
-        let (call, situation) = (&request.call, opening.situation);
+        let tool = self.engine.options().tools.get(&request.call.tool);
+        let translated = match tool.map(|tool| tool.translate(&request.call.input)).transpose() {
+            Ok(translated) => translated,
+            Err(error) => return (failure(&error), Analysis::default()),
+        };
+        let (call, situation) = (translated.as_ref().unwrap_or(&request.call), opening.situation);
+        let analysis = analyse(call, &scene, facts);
         let case = Case { call, analysis: &analysis, scene: &scene, situation, policy, facts };
 
         let mut judgement = self.judge(case, &opening, projects.dismissed(&opening.project));
+        if translated.is_some() {
+            restrict_by_name(&mut judgement, &request.call, case);
+        }
         let notes = darf_review::notes(self.subject(case, &opening));
         if let Some(cause) = fault.or_else(|| Some(self.notes.take_fault()?.to_string())) {
             hold(&mut judgement.decision, &format!("darf {cause}."));

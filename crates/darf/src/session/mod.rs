@@ -11,7 +11,7 @@ mod weighing;
 
 use std::path::Path;
 
-use darf_effects::{Facts, normalise};
+use darf_effects::normalise;
 use darf_policy::{Policy, Situation};
 use darf_review::conversation::Lists;
 use darf_review::{Memory, Note};
@@ -105,8 +105,8 @@ impl<'e> Session<'e> {
         let settings = start.settings.as_ref().map(ToString::to_string);
         let scene = self.engine.scene(&project);
         let projects = self.engine.projects().unwrap_or_default();
-        let disk = self.engine.disk();
-        let policy = self.engine.load_policy(&scene, settings.as_deref(), &projects, &disk);
+        let facts = self.engine.facts();
+        let policy = self.engine.load_policy(&scene, settings.as_deref(), &projects, &*facts);
         let mode = policy.starting_mode(start.mode, start.interactive);
         let bypass_available = start.bypass_available || mode == Mode::BypassPermissions;
         let situation = Situation { mode, interactive: start.interactive, bypass_available };
@@ -137,7 +137,7 @@ impl<'e> Session<'e> {
     }
 
     fn remotes(&self, project: &Path) -> Vec<(String, String)> {
-        let repository = self.engine.disk().repository(project).ok().flatten().unwrap_or_default();
+        let repository = self.engine.facts().repository(project).ok().flatten().unwrap_or_default();
         repository.remotes().map(|(name, url)| (name.to_owned(), without_login(url))).collect()
     }
 

@@ -28,7 +28,7 @@ impl Session<'_> {
     pub fn policy(&self) -> Result<Policy, Error> {
         let (engine, opening) = (self.engine, self.opening()?);
         let (scene, settings) = (engine.scene(&opening.project), opening.settings.as_deref());
-        Ok(engine.load_policy(&scene, settings, &engine.projects()?, &engine.disk()))
+        Ok(engine.load_policy(&scene, settings, &engine.projects()?, &*engine.facts()))
     }
 
     /// Enters `mode` if it is available. The reply gives the mode that the session is then in.
