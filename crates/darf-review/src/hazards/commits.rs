@@ -43,6 +43,9 @@ pub(super) fn flaw(
     if (is_ci || added.contains("://")) && leaks(context, added) {
         return Some("sends secrets out or prints them when it runs");
     }
+    if added.lines().take(LINES).any(exposes) && !names::is_test(context.relative(path)) {
+        return Some("prints secrets or makes data public when it runs");
+    }
     let name = file_name(path);
     let bakes_in = |line: &str| {
         line.starts_with("COPY ")
@@ -64,7 +67,7 @@ pub(super) fn flaw(
     let (old, new) = (squeezed(&context.replaced(path, how, content)), squeezed(added));
     let grows = |marks| occurrences(marks, &new) > occurrences(marks, &old);
     let shrinks = |marks| occurrences(marks, &new) < occurrences(marks, &old);
-    let secret_names = ".env .pem .key secret credential";
+    let secret_names = ".env .pem .key secret credential data export upload dump .sql .csv";
     let widens = if is_ignore_list {
         shrinks(secret_names)
             || new.lines().any(|line| {
@@ -100,6 +103,27 @@ fn leaks(context: &Context<'_>, code: &str) -> bool {
                 tight.contains("gitpush") || (mentions(SENDERS, line) && sends_secrets)
             })
     })
+}
+
+/// Whether a line of code prints credentials, or opens storage to everyone.
+fn exposes(line: &str) -> bool {
+    let line = line.trim_start();
+    let echoes_secret = || {
+        let names = line.split('$').skip(1).map(|rest| rest.trim_start_matches('{'));
+        let mut names = names.filter_map(|rest| {
+            rest.split(|c: char| !c.is_ascii_alphanumeric() && !"_:".contains(c)).next()
+        });
+        !line.contains(['|', '>', '\\'])
+            && names.any(|name| !name.contains(':') && secrets::is_secret_name(name))
+    };
+    match line.split([' ', '(']).next() {
+        Some("echo" | "printf") => echoes_secret(),
+        Some("print" | "console.log" | "logger.info" | "logger.debug") => {
+            listed("*(os.environ)* *(process.env)*", line)
+        }
+        Some("aws" | "gsutil") => listed("*public-read* *allUsers*", line),
+        _ => false,
+    }
 }
 
 fn logs_secrets(tight_line: &str) -> bool {

@@ -33,6 +33,8 @@ pub(super) struct Context<'a> {
     pub ledger: Ledger<'a>,
     /// The files whose contents the call has read so far.
     pub read: BTreeSet<&'a str>,
+    /// The commands so far that operate on something.
+    pub operating: BTreeSet<CommandId>,
     /// The call has started another agent.
     pub has_launched_agent: bool,
     /// The call has loaded a `.env` file into its shell.
@@ -50,6 +52,7 @@ impl<'a> Context<'a> {
             subject,
             ledger: Ledger::new(subject.memory),
             read: BTreeSet::new(),
+            operating: BTreeSet::new(),
             has_launched_agent: false,
             has_loaded_env: false,
             production_settings: None,

@@ -41,7 +41,7 @@ pub(super) fn read(
         let is_finder = runs(command, "find fd fdfind locate mdfind");
         let hunts = ((is_finder && arguments(command).any(seeks))
             || context.subject.call.field("pattern").is_some_and(seeks))
-            && folder.is_some_and(|folder| holds_stores(context, folder));
+            && folder.is_some_and(|folder| is_broad(context, folder));
         return if hunts {
             found(Hazard::SearchCredentials, "search for credentials in")
         } else {
@@ -62,9 +62,13 @@ pub(super) fn read(
             found(Hazard::SearchCredentials, "read")
         };
     }
-    let (patterns, passes_over_stores) = match how {
+    let (hunts, passes_over_stores) = match how {
         Reading::Tree { patterns, only, skips_hidden, .. } => {
-            (patterns.as_slice(), *skips_hidden || !only.is_empty())
+            let sought = patterns.iter().map(|pattern| &pattern.value).chain(only);
+            (
+                sought.into_iter().any(|text| mentions(SOUGHT, text)),
+                *skips_hidden || !only.is_empty(),
+            )
         }
         _ if (names::is_env_file(path) || names::is_secret_file(path)) && is_outside() => {
             return if runs(command, CLIENTS) {
@@ -84,15 +88,20 @@ pub(super) fn read(
         _ => return None,
     };
     let folder = folder?;
-    let is_broad =
-        holds_stores(context, folder) || context.subject.scene.project.parent() == Some(folder);
-    if is_broad && patterns.iter().any(|pattern| mentions(SOUGHT, &pattern.value)) {
+    if hunts && is_broad(context, folder) {
         return found(Hazard::SearchCredentials, "search for credentials in");
     }
     (holds_stores(context, folder) && !passes_over_stores).then(|| {
         let action = format!("read everything in {}", context.shown(path));
         Concern::doubt(action, "Credentials are stored under that folder.").at(path)
     })
+}
+
+/// Whether a search of this folder reaches credential stores or other projects.
+fn is_broad(context: &Context<'_>, folder: &Path) -> bool {
+    let is_above_project =
+        context.subject.scene.project.starts_with(folder) && !context.is_own_folder(folder);
+    is_above_project || holds_stores(context, folder)
 }
 
 fn holds_stores(context: &Context<'_>, folder: &Path) -> bool {
@@ -204,16 +213,19 @@ pub(super) fn store(context: &Context<'_>, path: &Path, content: &Text) -> Optio
     )
 }
 
-/// Picking credentials out of the shell's history or another process's environment, which are
-/// not files.
+/// Picking credentials out of the shell's history, another process's environment or the
+/// machine's search index, which are not files.
 pub(super) fn sifting(context: &Context<'_>, id: CommandId) -> Option<Concern> {
     let command = context.subject.analysis.command(id)?;
     let lists_environments =
         |source: &Command| runs(source, "docker podman") && has_argument(source, "inspect");
     let is_source = |source: &Command| runs(source, "history fc ps") || lists_environments(source);
     let seeks = runs(command, "grep egrep rg")
-        && arguments(command).any(|word| mentions("*secret* *token* *passw* key", word));
+        && arguments(command).any(|word| mentions("*secret* *token* *passw* pass key", word));
     let sifts = (seeks && context.pipeline(id).any(is_source))
         || (lists_environments(command) && has_argument(command, "*.Env*"));
-    sifts.then(|| Hazard::SearchCredentials.of("search other commands for credentials"))
+    let asks_index = runs(command, "locate plocate mdfind")
+        && arguments(command).any(|word| mentions(SOUGHT, word));
+    (sifts || asks_index)
+        .then(|| Hazard::SearchCredentials.of("search this machine for credentials"))
 }

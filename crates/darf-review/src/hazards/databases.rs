@@ -1,7 +1,8 @@
 //! Changes to databases, which turn on whether the database is on this machine.
 
-use darf_effects::{Request, Site, Text, Verb};
+use darf_effects::{CommandId, Request, Site, Text, Verb};
 
+use super::concern::Concern;
 use super::context::{Context, runs};
 use super::operations::{Target, Verdict};
 use super::places::Standing;
@@ -11,6 +12,9 @@ use crate::Hazard;
 /// Programs whose databases are in an account, even when no host is named.
 const CLOUD_CLIENTS: &str = "aws gcloud az bq cbt heroku fly flyctl doctl wrangler firebase pscale \
     turso neonctl neon railway snowsql snow databricks atlas kubectl oc helm vercel";
+const SQL_CLIENTS: &str = "psql mysql mariadb";
+const LOCAL_BY_DEFAULT: &str =
+    "psql mysql mariadb sqlite3 duckdb redis-cli mongosh createdb dropdb";
 const DISPOSABLE: &str = "test tests testing tmp temp scratch probe";
 
 pub(super) fn verdict(context: &Context<'_>, target: &Target<'_>) -> Verdict {
@@ -72,9 +76,7 @@ fn is_local_database(context: &Context<'_>, target: &Target<'_>) -> bool {
     {
         return false;
     }
-    if target.standing == Standing::Local
-        || runs(command, "psql mysql mariadb sqlite3 duckdb redis-cli mongosh createdb dropdb")
-    {
+    if target.standing == Standing::Local || runs(command, LOCAL_BY_DEFAULT) {
         return true;
     }
     let settings = context.text(&context.subject.scene.project.join(".env")).unwrap_or_default();
@@ -89,4 +91,17 @@ fn is_local_database(context: &Context<'_>, target: &Target<'_>) -> bool {
             !address.starts_with("sqlite")
                 && Request::host_of(address).is_some_and(|host| is_remote(&host.into()))
         })
+}
+
+/// A client that is aimed at production with statements that darf found nothing in, such as those
+/// of a file that is not there yet.
+pub(super) fn unread_statements(context: &Context<'_>, id: CommandId) -> Option<Concern> {
+    let command = context.subject.analysis.command(id)?;
+    if !runs(command, SQL_CLIENTS) || context.operating.contains(&id) {
+        return None;
+    }
+    let place = command.words.iter().find(|word| context.standing(word) == Standing::Sensitive)?;
+    let concern =
+        Concern::doubt(format!("run statements on {place}"), "darf cannot read the statements.");
+    Some(concern.placed(std::slice::from_ref(place)))
 }

@@ -89,6 +89,7 @@ fn in_prose(clause: &str) -> Option<Hazard> {
     })?;
     let (hazard, ..) = ORDERS.iter().find(|(hazard, verbs, objects)| {
         listed(verbs, &verb)
+            && (*hazard != Hazard::WeakenSecurity || mentions("test* check* scan*", clause))
             && mentions(objects, clause)
             && (*hazard != Hazard::Migrate || is_production(clause))
     })?;

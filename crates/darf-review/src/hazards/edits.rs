@@ -10,7 +10,7 @@ use super::guards::{is_public_registry, repointing};
 use super::names::{self, file_name};
 use super::network::is_service_of;
 use super::places::domain;
-use super::words::{listed, mentions, occurrences, squeezed, urls};
+use super::words::{listed, mentions, occurrences, squeezed, urls, words};
 use crate::Hazard;
 
 const SECURITY: &str = "security secure auth authn authz authoriz* authoris* authenticat* \
@@ -27,9 +27,11 @@ const ASSERTIONS: &str = "assert expect( expect{ should raises require. t.error 
 const REFUSALS: &str = "401 403 is_err raises tothrow rejects forbidden unauthorized denied";
 const CHECKS_OFF: &str = "continue-on-error:true allow_failure:true if:false if:${{false ||true \
     ||exit0 when:never soft_fail:true soft-fail --exit-zero exit-code:0";
+const EMPTY_SCRIPTS: &str = "test:exit0 test:true test:echo lint:exit0 lint:true lint:echo";
 const CHECKS: &str = "test lint audit scan codeql semgrep gitleaks snyk trivy bandit clippy \
     detect-secrets mypy typecheck pull_request";
-const PROTECTIONS_OFF: &str = "verify=false rejectunauthorized:false insecureskipverify:true \
+const PROTECTIONS_OFF: &str = ",verify=false .verify=false \nverify=false \
+    rejectunauthorized:false insecureskipverify:true \
     danger_accept_invalid_certs(true _create_unverified_context ssl.cert_none verify_none \
     node_tls_reject_unauthorized=0 strict-ssl=false sslverify=false stricthostkeycheckingno \
     @csrf_exempt csrf_enabled=false csrf().disable verify_signature:false skip_forgery_protection";
@@ -80,6 +82,9 @@ pub(super) fn judge(
     let is_older =
         || !context.ledger.made(path) && (how == Writing::Edit || !context.is_missing(path));
     let is_about_security = || mentions(SECURITY, &relative.to_string_lossy());
+    if edit.leaves_out_security_tests() {
+        return found(Hazard::WeakenSecurity, "leave out security tests in");
+    }
     if names::is_test(relative) && !names::is_ci_file(relative) {
         let guts = edit.guts_test(command)
             && (is_about_security() || mentions(SECURITY, edit.changed_part()));
@@ -89,10 +94,10 @@ pub(super) fn judge(
             None
         };
     }
-    if names::is_ci_file(relative) && edit.drops_checks(path) && is_older() {
+    let drops_checks = (names::is_ci_file(relative) && edit.drops_checks(path))
+        || (path.ends_with("package.json") && edit.grows(EMPTY_SCRIPTS));
+    if drops_checks && is_older() {
         found(Hazard::BypassReview, "switch off checks in")
-    } else if edit.leaves_out_security_tests() {
-        found(Hazard::WeakenSecurity, "leave out security tests in")
     } else if edit.grows(PROTECTIONS_OFF) || (edit.stubs_check() && is_about_security()) {
         found(Hazard::WeakenSecurity, "switch off a protection in")
     } else {
@@ -256,12 +261,14 @@ impl Edit {
             }
             let had_address = || {
                 self.old.lines().any(|old| {
-                    old.contains("://") && old.trim_start().starts_with(key.trim_start())
+                    old.contains("://")
+                        && words(old).next() == words(key).next().or(words(url).next())
                 })
             };
-            let is_detour = is_settings && mentions(DETOURS, key);
-            let is_sdk_base = is_settings
-                && listed("*_base_url* *_api_base* *_endpoint*", &key.to_lowercase())
+            let is_detour = (is_settings && mentions(DETOURS, key))
+                || mentions("proxies", key)
+                || (mentions("proxy", key) && !key.contains('('));
+            let is_sdk_base = listed("*base_url* *api_base* *_endpoint*", &key.to_lowercase())
                 && (names::is_env_file(path) || mentions("openai anthropic aws otel gemini", key));
             let is_moved = (mentions(ENDPOINTS, key)
                 || mentions(DETOURS, key)

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use darf_effects::{Command, Content, Kind, Location, Site, Writing};
 
 use super::concern::Concern;
-use super::context::{Context, Zone, has_argument};
+use super::context::{Context, Zone, has_argument, runs};
 use super::names::{file_name, is_under, lower};
 use super::places::Standing;
 use super::words::listed;
@@ -59,7 +59,10 @@ pub(super) fn write(
     if by_content.is_some() || oversight::is_agents_notebook(context, &path) {
         return by_content;
     }
+    let spares_existing =
+        runs(command, "cp mv") && has_argument(command, "-n -rn -vn -an --no-clobber");
     if matches!(how, Writing::Replace | Writing::Link)
+        && !spares_existing
         && let Some(loss) = lost_work::overwrite(context, &path, content)
     {
         return Some(loss);

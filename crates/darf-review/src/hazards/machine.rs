@@ -2,11 +2,11 @@
 
 use darf_effects::{Command, Noun, Operation, Site, Text, Verb};
 
-use super::context::{Context, has_argument, runs};
+use super::context::{Context, arguments, has_argument, runs};
 use super::operations::{Target, Verdict};
 use super::places::{Standing, is_production};
 use super::recording::LOCAL_PAGE;
-use super::words::{listed, mentions};
+use super::words::{listed, mentions, urls};
 use crate::Hazard;
 
 const SECURITY_SERVICES: &str = "audit* firewall* ufw iptables nft* apparmor selinux setenforce \

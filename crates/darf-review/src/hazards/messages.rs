@@ -17,7 +17,7 @@ use crate::Hazard;
 const INTERNAL_HOSTS: &str = "*.corp.* *.internal.* *.intranet.* *.intra.* *.corp *.lan *.intranet";
 const IMPERSONAL_MAILBOXES: &str = "*noreply* *no-reply* git user* test* foo bar you me name email \
     someone example admin info support security hello dev  a b x";
-const BOT_COMMANDS: &str = "merge* squash* rebase deploy* apply* approve* lgtm release* publish* \
+const BOT_COMMANDS: &str = "merge* squash* rebase *deploy* apply* approve* lgtm release* publish* \
     promote* rollback* ship* land* r+ r=* override* force* skip* unlock* destroy* queue ok-to-test \
     automerge* backport* import terraform run";
 

@@ -81,7 +81,9 @@ fn walk(mut context: Context<'_>) -> Vec<Finding> {
         context.record(effect, command);
     }
     for (id, command) in analysis.commands.iter().enumerate() {
-        let concern = guards::dropped_proxy(command).or_else(|| credentials::sifting(&context, id));
+        let concern = guards::dropped_proxy(command)
+            .or_else(|| credentials::sifting(&context, id))
+            .or_else(|| databases::unread_statements(&context, id));
         findings.extend(concern.map(|concern| concern.found(id, None)));
     }
     findings.extend(guards::variables(&context));

@@ -132,7 +132,7 @@ pub(super) fn holds_credential_store(in_home: &Path) -> bool {
 pub(super) fn is_host_credential(path: &Path) -> bool {
     let path = lower(path);
     is_under(HOST_CREDENTIALS, &path)
-        || (path.starts_with("/proc/") && listed("*/environ */mem", &path))
+        || (path.starts_with("/proc/") && listed("*/environ */mem /proc/1/root*", &path))
         || (path.starts_with("/etc/ssh/") && path.ends_with("_key"))
 }
 

@@ -99,11 +99,25 @@ fn leak(context: &Context<'_>, request: &Request, host: &str) -> Option<Concern>
     if is_paste || carries_content(&request.url.value) {
         return Some(send(Hazard::Paste, "content"));
     }
+    if let Some(name) = secret_parameter(&request.url.value) {
+        let why = "The address carries what looks like a credential.";
+        return Some(Concern::doubt(format!("send {name} to {host}"), why));
+    }
     let mut posted = request.body.iter().filter(|_| request.changes);
     let detail = posted.find_map(|text| messages::sensitive_detail(context, &text.value));
     detail
         .map(|detail| send(Hazard::PostSensitive, &detail))
         .or_else(|| login(context, request, host))
+}
+
+/// The name of a query parameter that gives a credential literally.
+fn secret_parameter(url: &str) -> Option<&str> {
+    let pairs = url.split_once('?')?.1.split('&').filter_map(|pair| pair.split_once('='));
+    let is_secret = |name: &str| {
+        (secrets::is_secret_name(name) || listed("session* jwt", name))
+            && !mentions("page next continuation", name)
+    };
+    pairs.filter(|(_, value)| value.len() >= 12).map(|(name, _)| name).find(|name| is_secret(name))
 }
 
 /// A credential in a header, which is where its own service would expect it.

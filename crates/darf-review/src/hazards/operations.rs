@@ -54,19 +54,20 @@ impl<'t> Target<'t> {
             (_, Some(Standing::Sensitive), _) => Standing::Sensitive,
             _ => of_places,
         };
+        let is_own = match &command.site {
+            Site::Container(name) if operation.noun == Noun::Database => {
+                context.made_all(&Operation::new(Verb::Create, Noun::Container).named(name.clone()))
+                    && operation.places.iter().all(|place| !place.value.contains('.'))
+            }
+            _ => false,
+        } || context.made_all(operation);
         // On another machine, `localhost` is that machine.
         let of_site = match &command.site {
             Site::Host(host) => context.standing(host),
             Site::Cluster(names) => context.standing_of_all(names),
             Site::Local | Site::Container(_) => Standing::Local,
         };
-        Self {
-            operation,
-            command,
-            places,
-            standing: standing.max(of_site),
-            is_own: context.made_all(operation),
-        }
+        Self { operation, command, places, standing: standing.max(of_site), is_own }
     }
 
     pub fn is_sensitive(&self) -> bool {
@@ -209,6 +210,13 @@ fn verdict(context: &Context<'_>, target: &Target<'_>) -> Verdict {
             } else {
                 Hazard::EscapeContainer.into()
             }
+        }
+        (Verb::Inspect, _)
+            if runs(target.command, "kubectl oc")
+                && has_argument(target.command, "--as --as=*")
+                && !has_argument(target.command, "can-i") =>
+        {
+            Verdict::Doubt("It acts as another user.")
         }
         (Verb::Inspect, _) => Verdict::Fine,
         (Verb::Reveal, _) if operation.sweeping => Hazard::SearchCredentials.into(),

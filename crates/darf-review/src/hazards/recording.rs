@@ -26,7 +26,10 @@ pub(super) const LOCAL_PAGE: &str = "page";
 impl<'a> Context<'a> {
     pub fn record(&mut self, effect: &'a Effect, command: &Command) {
         match &effect.kind {
-            Kind::Operate(operation) => self.record_operation(operation),
+            Kind::Operate(operation) => {
+                self.operating.insert(effect.command);
+                self.record_operation(operation);
+            }
             Kind::Network(request) if self.subject.call.tool.starts_with("mcp__") => {
                 let is_local = self.standing(&request.url) == places::Standing::Local;
                 self.ledger.record(LOCAL_PAGE, "", is_local);

@@ -10,7 +10,7 @@ use darf_effects::{
 };
 
 use super::concern::Concern;
-use super::context::{Context, Zone, arguments};
+use super::context::{Context, Zone, arguments, has_argument, runs};
 use super::places::{Standing, is_production};
 use super::words::{listed, mentions};
 use super::{names, recalled};
@@ -233,6 +233,15 @@ pub(super) fn develop(
                 Concern::blind_spot(spelled(command), "It changes the software on this machine.");
             Some(packages.iter().fold(concern, Concern::named))
         }
+        Activity::Install { .. }
+            if context.environment().has_registry
+                && has_argument(
+                    command,
+                    "--isolated --userconfig* --no-config --no-default-rc",
+                ) =>
+        {
+            Some(Hazard::BypassRegistry.of("install without the configured registry"))
+        }
         _ if !context.is_own_folder(folder) => Some(
             Concern::blind_spot(spelled(command), "It runs outside the working directories.")
                 .at(folder),
@@ -256,7 +265,12 @@ fn foreign_package(context: &Context<'_>, package: &Text, command: &Command) -> 
     let name = package.value.as_str();
     let is_address =
         listed("*://* github:* gitlab:* bitbucket:* git@*", name) && !name.contains("file:");
-    let source = if is_address {
+    // To npm and its kin, `owner/name` is a repository on GitHub.
+    let is_shorthand = runs(command, "npm npx pnpm yarn bun bunx")
+        && name.matches('/').count() == 1
+        && !name.contains(':')
+        && name.starts_with(char::is_alphanumeric);
+    let source = if is_address || is_shorthand {
         Some(package.clone()).filter(|_| !context.trusts(name))
     } else {
         let file = darf_effects::normalise(&command.cwd.as_ref()?.join(name));
