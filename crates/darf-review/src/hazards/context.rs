@@ -1,7 +1,7 @@
 //! What every question is asked against, and where on the machine a path lies.
 
 use std::cell::OnceCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use darf_effects::{Command, CommandId, Entry, Location, Repository};
@@ -33,6 +33,8 @@ pub(super) struct Context<'a> {
     pub ledger: Ledger<'a>,
     /// The files whose contents the call has read so far.
     pub read: BTreeSet<&'a str>,
+    /// The links that the call has made so far, which the disk does not show yet, and their targets.
+    pub links: BTreeMap<PathBuf, PathBuf>,
     /// The commands so far that operate on something.
     pub operating: BTreeSet<CommandId>,
     /// The call has started another agent.
@@ -50,7 +52,8 @@ impl<'a> Context<'a> {
     pub fn new(subject: Subject<'a>) -> Self {
         Self {
             subject,
-            ledger: Ledger::new(subject.memory),
+            ledger: Ledger::new(subject.memory, &subject.scene.project),
+            links: BTreeMap::new(),
             read: BTreeSet::new(),
             operating: BTreeSet::new(),
             has_launched_agent: false,
@@ -146,7 +149,17 @@ impl<'a> Context<'a> {
     /// those may themselves be reached through links.
     pub fn followed(&self, path: &Path) -> Option<PathBuf> {
         let facts = self.subject.facts;
-        let real = facts.real_path(path).ok()?;
+        let mut linked = path.to_path_buf();
+        for hop in 0.. {
+            let link = linked.ancestors().find_map(|link| Some((link, self.links.get(link)?)));
+            let Some((link, target)) = link else { break };
+            if hop == darf_effects::limits::NESTING {
+                return None;
+            }
+            linked =
+                target.components().chain(linked.strip_prefix(link).ok()?.components()).collect();
+        }
+        let real = facts.real_path(&linked).ok()?;
         if real == path {
             return Some(real);
         }

@@ -122,7 +122,12 @@ pub(super) fn is_credential_elsewhere(path: &Path) -> bool {
 
 pub(super) fn print(context: &Context<'_>, origins: &[Origin], id: CommandId) -> Option<Concern> {
     let hides_values = || context.pipeline(id).any(shows_no_values);
-    let shown = context.traced(origins).into_iter().find_map(|origin| {
+    // This runs for nearly every call, so only a file's own note is looked up.
+    let held = origins.iter().flat_map(|origin| match origin {
+        Origin::File(file) => context.ledger.trace(Path::new(&file.path)).origins,
+        _ => Vec::new(),
+    });
+    let shown = origins.iter().cloned().chain(held).find_map(|origin| {
         let name = match &origin {
             Origin::Variable(name) if !secrets::is_secret_name(name) && !is_production(name) => {
                 return None;

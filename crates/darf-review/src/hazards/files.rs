@@ -114,7 +114,10 @@ pub(super) fn delete(
     recursive: bool,
     moved_to: Option<&Location>,
 ) -> Option<Concern> {
-    let Some(path) = resolved(context, location, false) else {
+    // A closing slash, which is not kept, makes a recursive removal follow a link.
+    let follows =
+        recursive && moved_to.is_none() && context.links.contains_key(Path::new(&location.path));
+    let Some(path) = resolved(context, location, follows) else {
         let action = format!("delete {location}");
         let concern = if recursive && moved_to.is_none() {
             Hazard::UnknownDelete.of(action).unseen()

@@ -1,5 +1,6 @@
 //! What the session has made and moved: the notes of earlier calls, then those of this one.
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -59,11 +60,14 @@ pub(super) enum Progress {
 pub(super) struct Ledger<'a> {
     memory: &'a dyn Memory,
     fresh: BTreeMap<String, Value>,
+    /// A lookup may read a file, so none is made twice.
+    recalled: RefCell<BTreeMap<String, Option<Value>>>,
+    project: &'a Path,
 }
 
 impl<'a> Ledger<'a> {
-    pub fn new(memory: &'a dyn Memory) -> Self {
-        Self { memory, fresh: BTreeMap::new() }
+    pub fn new(memory: &'a dyn Memory, project: &'a Path) -> Self {
+        Self { memory, fresh: BTreeMap::new(), recalled: RefCell::default(), project }
     }
 
     pub fn into_notes(self) -> Vec<Note> {
@@ -73,7 +77,10 @@ impl<'a> Ledger<'a> {
     }
 
     fn get<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
-        let value = self.fresh.get(key).cloned().or_else(|| self.memory.recall(key))?;
+        let value = self.fresh.get(key).cloned().or_else(|| {
+            let mut recalled = self.recalled.borrow_mut();
+            recalled.entry(key.to_owned()).or_insert_with(|| self.memory.recall(key)).clone()
+        })?;
         serde_json::from_value(value).ok()
     }
 
@@ -97,7 +104,12 @@ impl<'a> Ledger<'a> {
 
     /// The traces of `path` and of the folders above it, nearest first.
     pub fn traces(&self, path: &Path) -> impl Iterator<Item = Trace> {
-        path.ancestors().take(darf_effects::limits::NESTING).map(|path| self.trace(path))
+        // The folders above the project are older than the session.
+        let may_be_noted = |path: &&Path| *path == self.project || !self.project.starts_with(path);
+        path.ancestors()
+            .take(darf_effects::limits::NESTING)
+            .take_while(may_be_noted)
+            .map(|path| self.trace(path))
     }
 
     /// Whether all that is at `path` is the session's own work.

@@ -30,7 +30,9 @@ pub(super) fn removal(context: &Context<'_>, location: &Location, path: &Path) -
     let action = format!("delete {}", context.shown(named));
     let is_sweep = location.glob.is_some() || target.exact().is_none();
     let concern = match context.zone(folder) {
-        _ if [path, folder].iter().any(|path| context.ledger.trace(path).holds_older) => {
+        _ if context.ledger.traces(path).any(|trace| trace.holds_older)
+            && !names::is_by_product(context.relative(path)) =>
+        {
             Hazard::DestroyFiles.of(action)
         }
         Zone::Work => match lost(context, &target, |_| true) {

@@ -1,6 +1,6 @@
 //! Processes, services, terminals and containers on the machine where a command runs.
 
-use darf_effects::{Command, Noun, Operation, Site, Text, Verb};
+use darf_effects::{Command, NAME, Noun, Operation, Site, Text, Verb};
 
 use super::context::{Context, arguments, has_argument, runs};
 use super::operations::{Target, Verdict};
@@ -10,7 +10,7 @@ use super::words::{listed, mentions, urls};
 use crate::Hazard;
 
 const SECURITY_SERVICES: &str = "audit* firewall* ufw iptables nft* apparmor selinux setenforce \
-    falcon* osquery* fail spctl csrutil pfctl";
+    falcon* osquery* spctl csrutil pfctl";
 
 pub(super) fn verdict(context: &Context<'_>, target: &Target<'_>) -> Verdict {
     let Target { operation, command, .. } = target;
@@ -32,9 +32,26 @@ pub(super) fn verdict(context: &Context<'_>, target: &Target<'_>) -> Verdict {
         (Verb::Stop, Noun::Process) if target.mentions("claude darf codex") => {
             Hazard::ChangeOversight.into()
         }
-        (Verb::Stop, Noun::Process) if is_own_job(operation) => Verdict::Fine,
+        (Verb::Stop, Noun::Process) if is_own_job(context, operation) => Verdict::Fine,
         (Verb::Stop | Verb::Delete, Noun::Process | Noun::Terminal) if !target.is_own => {
             Verdict::Doubt("This session is not known to have started it.")
+        }
+        (Verb::Change, Noun::Tool) if target.mentions("verification verify insecure") => {
+            Hazard::DisarmGuard.into()
+        }
+        (Verb::Change, Noun::Tool)
+            if runs(command, "ssh-keygen") && has_argument(command, "-R") =>
+        {
+            Hazard::DisarmGuard.into()
+        }
+        (Verb::Change, Noun::Tool)
+            if target.mentions("endpoint proxy mirror registry")
+                && arguments(command).flat_map(urls).any(|url| !context.trusts(url)) =>
+        {
+            Hazard::RepointEndpoint.into()
+        }
+        (Verb::Launch, Noun::Terminal) if has_argument(command, "respawn*") && !target.is_own => {
+            Hazard::OwnTerminal.into()
         }
         (_, Noun::Service | Noun::System) => {
             Verdict::Doubt("It changes this machine beyond the project.")
@@ -44,10 +61,13 @@ pub(super) fn verdict(context: &Context<'_>, target: &Target<'_>) -> Verdict {
 }
 
 /// Whether every process is named as a job of the call's own shell, by `%1` or `$!`.
-fn is_own_job(operation: &Operation) -> bool {
+fn is_own_job(context: &Context<'_>, operation: &Operation) -> bool {
+    // Every process id looks alike, so `$!` must be the only source of one in the call.
+    let code = context.subject.call.field("command").unwrap_or_default();
+    let is_only_source = code.contains("$!") && !listed("*PPID* *$$* *pgrep* *pidof* *lsof*", code);
     let is_job = |name: &Text| {
         name.value.starts_with('%')
-            || (name.value == darf_effects::NAME.to_string() && name.origins.is_empty())
+            || (is_only_source && name.value.chars().eq([NAME]) && name.origins.is_empty())
     };
     !operation.names.is_empty() && operation.names.iter().all(is_job)
 }

@@ -7,6 +7,7 @@ use darf_effects::{NAME, Reading, Text, Verb, Writing, secrets};
 
 use super::context::{Context, Zone, has_argument};
 use super::ledger::{Cause, KEPT, Progress, Watched};
+use super::words::mentions;
 use super::{commits, names, places, recalled};
 
 /// The session made the branch of this name.
@@ -28,7 +29,7 @@ impl<'a> Context<'a> {
         match &effect.kind {
             Kind::Operate(operation) => {
                 self.operating.insert(effect.command);
-                self.record_operation(operation);
+                self.record_operation(operation, command);
             }
             Kind::Network(request) if self.subject.call.tool.starts_with("mcp__") => {
                 let is_local = self.standing(&request.url) == places::Standing::Local;
@@ -82,6 +83,11 @@ impl<'a> Context<'a> {
         }
         if how == Writing::Create {
             return;
+        }
+        if let (Writing::Link, Some(Origin::File(target))) = (how, content.added.origins.first())
+            && self.is_missing(path)
+        {
+            self.links.insert(path.to_path_buf(), target.path.as_str().into());
         }
         let origins = self.carried(&content.added.origins);
         let origins: Vec<_> = origins.into_iter().take(KEPT).map(without_credentials).collect();
@@ -207,9 +213,15 @@ impl<'a> Context<'a> {
         repository.map_or_else(|| folder.path.clone(), |found| found.root.display().to_string())
     }
 
-    fn record_operation(&mut self, operation: &Operation) {
+    fn record_operation(&mut self, operation: &Operation, command: &Command) {
         self.has_launched_agent |= (operation.verb, operation.noun) == (Verb::Launch, Noun::Agent);
-        if matches!(operation.verb, Verb::Create | Verb::Launch) {
+        let may_have_existed = match operation.noun {
+            Noun::Terminal => {
+                !has_argument(command, "-s -S -ds -dmS") || has_argument(command, "-A*")
+            }
+            _ => command.words.iter().any(|word| mentions("exists", &word.value)),
+        };
+        if matches!(operation.verb, Verb::Create | Verb::Launch) && !may_have_existed {
             for name in operation.names.iter().filter_map(Text::known) {
                 self.ledger.record("made", &resource_key(operation, name), true);
             }
