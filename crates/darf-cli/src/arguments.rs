@@ -73,11 +73,14 @@ pub struct HookFlags {
     /// Nobody is there to ask, so every ask is a deny
     #[arg(long)]
     pub unattended: bool,
+    /// Log what would be decided, and enforce nothing
+    #[arg(long)]
+    pub observe: bool,
 }
 
 impl From<HookFlags> for HookOptions {
-    fn from(HookFlags { mode, unattended }: HookFlags) -> Self {
-        Self { mode, unattended }
+    fn from(HookFlags { mode, unattended, observe }: HookFlags) -> Self {
+        Self { mode, unattended, observe }
     }
 }
 

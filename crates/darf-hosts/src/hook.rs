@@ -13,18 +13,36 @@ pub struct HookOptions {
     pub mode: Option<Mode>,
     /// Nobody is there to answer a prompt.
     pub unattended: bool,
+    /// Verdicts are logged, and the host is told none.
+    pub observe: bool,
+}
+
+const OBSERVING: &str = "Observing only: nothing is enforced in this session, boundaries included. \
+                         `darf log` shows what would have been decided.";
+
+impl HookOptions {
+    /// What the host is told of `reply`. An observer tells it nothing, failures included, but
+    /// that it is one.
+    pub fn disclose(self, payload: Option<&Payload>, reply: Reply) -> Reply {
+        if !self.observe {
+            return reply;
+        }
+        let starts = payload.is_some_and(|it| matches!(it.happening, Happening::Start(_)));
+        Reply { notices: Vec::from_iter(starts.then(|| OBSERVING.into())), ..Reply::default() }
+    }
 }
 
 /// The host's answer to one payload. It is always well formed, since hosts take a broken hook for
 /// consent.
 pub fn answer(host: &dyn Host, engine: &Engine, options: HookOptions, json: &[u8]) -> String {
+    let write = |payload, reply| host.write(payload, &options.disclose(payload, reply));
     let payload = match host.read(json) {
         Ok(payload) => payload,
-        Err(error) => return host.write(None, &Reply::failure(error)),
+        Err(error) => return write(None, Reply::failure(error)),
     };
     let options = HookOptions { mode: engine.config().mode.or(options.mode), ..options };
     let cause = match catch_unwind(AssertUnwindSafe(|| handle(host, engine, options, &payload))) {
-        Ok(Ok(reply)) => return host.write(Some(&payload), &reply),
+        Ok(Ok(reply)) => return write(Some(&payload), reply),
         Ok(Err(error)) => error.to_string(),
         Err(_) => "it failed inside, which is a fault in darf".to_owned(),
     };
@@ -32,7 +50,7 @@ pub fn answer(host: &dyn Host, engine: &Engine, options: HookOptions, json: &[u8
         Happening::Call(_) => Reply::failure(cause),
         _ => Reply { notices: vec![format!("Could not record this: {cause}")], ..Reply::default() },
     };
-    host.write(Some(&payload), &reply)
+    write(Some(&payload), reply)
 }
 
 fn handle(
@@ -45,6 +63,9 @@ fn handle(
         return Ok(Reply::default());
     }
     let mut session = engine.session(&payload.session)?;
+    if options.observe {
+        session.mark_observed();
+    }
     let mut reply = opening::open(host, engine, &mut session, options, payload)?;
     if let Some(host_mode) = payload.mode {
         session.follow(host_mode, chosen_mode(options, host_mode), !options.unattended);

@@ -31,8 +31,12 @@ impl Installation {
         format!("{}{MARK}", self.invocation(host))
     }
 
-    /// The shell command for a call. If the binary is gone or dies, it blocks with status 2.
+    /// The shell command for a call. If the binary is gone or dies, it blocks with status 2,
+    /// unless darf only observes.
     pub(crate) fn guarded_command(&self, host: &str) -> String {
+        if self.options.observe {
+            return self.command(host);
+        }
         let cure = format!(
             "darf did not answer, so this call is blocked. Put darf back at {}, or run \
              \"darf install {host}\" with the darf that you have now, or remove its hooks from the \
@@ -47,6 +51,7 @@ impl Installation {
         let mut words = vec![quote(&self.binary.to_string_lossy()), format!("hook {host}")];
         words.extend(self.options.mode.map(|mode| format!("--mode {mode}")));
         words.extend(self.options.unattended.then(|| "--unattended".into()));
+        words.extend(self.options.observe.then(|| "--observe".into()));
         let managed = self.managed_settings.as_ref().map(|file| quote(&file.to_string_lossy()));
         words.extend(managed.map(|file| format!("--managed-settings {file}")));
         words.join(" ")
@@ -56,6 +61,13 @@ impl Installation {
 /// Whether `darf install` wrote this command.
 pub(crate) fn is_installed(command: &str) -> bool {
     command.ends_with(MARK)
+}
+
+/// What `darf doctor` says of a hook command that only observes.
+pub(crate) fn observation(command: &str) -> Option<Check> {
+    let message = "The hook only observes: it logs verdicts and enforces nothing. Install it \
+                   again without --observe to enforce them.";
+    command.contains(" --observe").then(|| Health::Note.says(message))
 }
 
 /// How one thing that `darf doctor` looks at stands.

@@ -17,7 +17,7 @@ pub use ladder::{
 };
 pub use mode::{Mode, Situation, UnknownMode};
 pub use policy::{AutoMode, Policy, RULE_LIMIT};
-pub use rule::{Access, Form, PathPattern, Rule};
+pub use rule::{Access, Extent, Form, PathPattern, Rule};
 pub use settings::{Problem, Scope, SettingsFile, Sources};
 
 /// Whether `word` is one of the words of `list`, which are separated by white space.

@@ -67,6 +67,18 @@ impl Policy {
         policy
     }
 
+    /// What one file says, as if it were the only one and its repository were trusted.
+    pub fn of_file(file: SettingsFile, text: &str, scene: &Scene) -> Self {
+        let settings = Settings::parse(Arc::new(file), text);
+        let mut policy =
+            Self { working_directories: vec![scene.project.clone()], ..Self::default() };
+        policy.merge_modes(&settings);
+        policy.merge_switches(&settings);
+        policy.merge_lists(settings, scene, false);
+        policy.enforce_rule_limit();
+        policy
+    }
+
     fn merge_modes(&mut self, settings: &Settings) {
         let scope = settings.file.scope;
         let chosen = match settings.default_mode {

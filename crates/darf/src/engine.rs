@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use darf_effects::{Analysis, Facts};
+use darf_effects::{Analysis, Facts, normalise};
 use darf_policy::{Policy, Sources};
 use darf_review::conversation::instructed;
 
@@ -35,6 +35,17 @@ pub struct Explanation {
     pub analysis: Analysis,
     /// Slips in the settings.
     pub notices: Vec<String>,
+}
+
+/// What the calls in one project are judged by, as it was when it was read.
+#[derive(Clone, Debug)]
+pub struct Grounds {
+    /// The settings.
+    pub policy: Policy,
+    /// The words of the instruction files' boundaries that do not count.
+    pub(crate) dismissed: Vec<String>,
+    /// Why one of darf's own files could not be read.
+    pub(crate) fault: Option<String>,
 }
 
 impl Engine {
@@ -132,6 +143,23 @@ impl Engine {
     /// The folders of a call that is made in the root of `project`.
     pub fn scene(&self, project: &Path) -> Scene {
         Scene { cwd: project.into(), project: project.into(), home: self.options.home.clone() }
+    }
+
+    /// The folders of a call in `project`.
+    pub fn scene_of(&self, project: &Path, request: &crate::Request) -> Scene {
+        let root = self.scene(project);
+        let cwd = request.cwd.as_ref().map(|cwd| normalise(&project.join(cwd)));
+        Scene { cwd: cwd.unwrap_or(root.cwd), ..root }
+    }
+
+    /// Reads the settings files that `facts` knows of, and `settings` as the command line's.
+    pub fn grounds(&self, project: &Path, settings: Option<&str>, facts: &dyn Facts) -> Grounds {
+        let (projects, fault) = match self.projects() {
+            Ok(projects) => (projects, self.config_fault.clone()),
+            Err(error) => (Projects::default(), Some(error.to_string())),
+        };
+        let policy = self.load_policy(&self.scene(project), settings, &projects, facts);
+        Grounds { policy, dismissed: projects.dismissed(project).to_vec(), fault }
     }
 
     /// The settings in force in `project`.

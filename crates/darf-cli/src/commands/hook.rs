@@ -30,6 +30,7 @@ impl Hook {
             match word.to_str()? {
                 "--mode" => hook.options.mode = Some(words.next()?.to_str()?.parse().ok()?),
                 "--unattended" => hook.options.unattended = true,
+                "--observe" => hook.options.observe = true,
                 "--managed-settings" => hook.managed_settings = Some(words.next()?.into()),
                 _ => return None,
             }
@@ -38,7 +39,9 @@ impl Hook {
     }
 
     pub fn run(self) -> ExitCode {
-        let refuse = |cause: String| self.host.write(None, &Reply::failure(cause));
+        let refuse = |cause: String| {
+            self.host.write(None, &self.options.disclose(None, Reply::failure(cause)))
+        };
         let late = format!("it took longer than the limit of {} s", limits::DECISION.as_secs());
         let aborted = "it ran out of memory or stack".to_owned();
         last_resort::arm(limits::DECISION, refuse(late), refuse(aborted));
@@ -51,6 +54,7 @@ impl Hook {
         last_resort::disarm();
         match io::stdout().write_all((answer + "\n").as_bytes()) {
             Ok(()) => ExitCode::SUCCESS,
+            Err(_) if self.options.observe => ExitCode::SUCCESS,
             Err(_) => ExitCode::from(2),
         }
     }

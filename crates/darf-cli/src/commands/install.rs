@@ -42,6 +42,9 @@ pub fn install(engine: &Engine, install: &Install) -> Outcome {
         }
     }
     match install.flags.mode {
+        _ if install.flags.observe => {
+            say!("darf only observes, and enforces nothing. `darf log` shows its verdicts.")?;
+        }
         Some(Mode::Auto) => say!("Auto mode cuts prompts. It does not guarantee safety.")?,
         Some(Mode::BypassPermissions) => say!("{}", darf::BYPASS_WARNING)?,
         _ => {}

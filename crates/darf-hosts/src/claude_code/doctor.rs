@@ -135,6 +135,9 @@ fn try_hook(file: &File, project: &Path) -> Check {
             format!("The hook is in {path}. A project's commands are not run to try them.");
         return Health::Note.says(message);
     };
+    if let Some(check) = crate::wiring::observation(command) {
+        return check;
+    }
     let payload = json!({
         "hook_event_name": protocol::CALL,
         "session_id": "doctor",

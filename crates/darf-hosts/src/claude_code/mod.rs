@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 
 use darf::{Engine, Error, Options, Reply};
 pub use settings::add_rules;
+pub use transcript::message;
 
 use crate::host::History;
 use crate::{Check, Host, Installation, Payload};

@@ -35,7 +35,7 @@ fn text<'e>(entry: &'e Value, pointer: &str) -> Option<&'e str> {
 }
 
 /// The message on one line of a transcript, if it may be the person's.
-pub(super) fn message(entry: &Value) -> Option<(String, Speaker)> {
+pub fn message(entry: &Value) -> Option<(String, Speaker)> {
     let flags = ["isMeta", "isSidechain", "isCompactSummary"];
     if flags.iter().any(|flag| entry.get(flag) == Some(&Value::Bool(true))) {
         return None;

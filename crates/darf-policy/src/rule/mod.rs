@@ -6,6 +6,7 @@
 mod breadth;
 pub(crate) mod command;
 pub(crate) mod domain;
+mod inclusion;
 mod options;
 mod path;
 mod portable;
@@ -18,6 +19,7 @@ use std::sync::Arc;
 use darf_effects::Call;
 use serde_json::Value;
 
+pub use inclusion::Extent;
 pub use path::PathPattern;
 
 use crate::{RuleRef, SettingsFile, Verdict, listed};

@@ -1,6 +1,6 @@
 //! Deciding a call, from its effects to the record of its verdict.
 
-use darf_effects::{Analysis, Kind, analyse, normalise, secrets};
+use darf_effects::{Analysis, Facts, Kind, analyse, secrets};
 use darf_policy::{Case, Ruling, climb};
 use darf_review::conversation::{Attempt, Breach, instructed_breach};
 use darf_review::{Finding, Subject};
@@ -9,7 +9,7 @@ use super::outcome::Pending;
 use super::state::Opening;
 use super::{Session, fingerprint, hearing};
 use crate::reply::failure;
-use crate::{AskLoss, AuditEntry, Decision, Error, Mode, Request, Scene, Step, Verdict};
+use crate::{AskLoss, AuditEntry, Decision, Error, Grounds, Mode, Request, Step, Verdict};
 
 /// How many of its subagents' blocks a report tells of.
 const SUBAGENT_BLOCKS: usize = 8;
@@ -64,20 +64,29 @@ impl Session<'_> {
 
     /// Decides a call, and also returns what it does.
     pub fn explain(&mut self, request: &Request) -> (Decision, Analysis) {
+        let engine = self.engine;
+        let facts = &*engine.facts();
+        let grounds = match self.opening() {
+            Ok(opened) => engine.grounds(&opened.project, opened.settings.as_deref(), facts),
+            Err(error) => return (failure(&error), Analysis::default()),
+        };
+        self.explain_on(request, &grounds, facts)
+    }
+
+    /// As [`explain`](Self::explain), on grounds and facts that the caller keeps. They no longer
+    /// follow the disk, so this is for rehearsals.
+    pub fn explain_on(
+        &mut self,
+        request: &Request,
+        grounds: &Grounds,
+        facts: &dyn Facts,
+    ) -> (Decision, Analysis) {
         let mut opening = match self.opening() {
             Ok(opening) => opening.clone(),
             Err(error) => return (failure(&error), Analysis::default()),
         };
-        let engine = self.engine;
-        let root = engine.scene(&opening.project);
-        let cwd = request.cwd.as_ref().map(|cwd| normalise(&root.project.join(cwd)));
-        let scene = Scene { cwd: cwd.unwrap_or(root.cwd), ..root };
-        let facts = &*engine.facts();
-        let (projects, fault) = match engine.projects() {
-            Ok(projects) => (projects, engine.config_fault().map(str::to_owned)),
-            Err(error) => (Default::default(), Some(error.to_string())),
-        };
-        let policy = &engine.load_policy(&scene, opening.settings.as_deref(), &projects, facts);
+        let scene = self.engine.scene_of(&opening.project, request);
+        let (policy, fault) = (&grounds.policy, grounds.fault.clone());
         self.settle_mode(policy);
         opening.situation.mode = self.mode();
         let tool = self.engine.options().tools.get(&request.call.tool);
@@ -89,7 +98,7 @@ impl Session<'_> {
         let analysis = analyse(call, &scene, facts);
         let case = Case { call, analysis: &analysis, scene: &scene, situation, policy, facts };
 
-        let mut judgement = self.judge(case, &opening, projects.dismissed(&opening.project));
+        let mut judgement = self.judge(case, &opening, &grounds.dismissed);
         if translated.is_some() {
             restrict_by_name(&mut judgement, &request.call, case);
         }
@@ -108,6 +117,13 @@ impl Session<'_> {
             refuse_unanswerable(&mut judgement, case, request);
         }
         (judgement.decision, analysis)
+    }
+
+    /// The hazards and doubts in a call, whatever the mode, the rules and the person's approvals.
+    pub fn findings(&self, case: Case<'_>) -> Result<Vec<Finding>, Error> {
+        let mut findings = darf_review::review(self.subject(case, self.opening()?));
+        super::lists(case.policy).apply(&mut findings, attempt(case));
+        Ok(findings)
     }
 
     pub(super) fn subject<'a>(&'a self, case: Case<'a>, opening: &'a Opening) -> Subject<'a> {

@@ -36,6 +36,8 @@ pub struct Session<'e> {
     state: State,
     /// The mode that the host itself is in, which applies if the settings take away the one chosen.
     host_mode: Option<Mode>,
+    /// Its verdicts are only logged.
+    observed: bool,
     /// The state as the journal has it.
     stored: State,
 }
@@ -45,7 +47,7 @@ impl<'e> Session<'e> {
         let folder = sessions::folder(&engine.options().state_folder, id)?;
         let (journal, state) = Journal::open(folder.join(sessions::JOURNAL))?;
         let (id, journal, notes) = (id.to_owned(), Some(journal), Notes::stored(folder));
-        Ok(Self { engine, id, journal, notes, host_mode: None, stored: state.clone(), state })
+        Ok(Self { id, journal, notes, stored: state.clone(), state, ..Self::in_memory(engine) })
     }
 
     pub(crate) fn in_memory(engine: &'e Engine) -> Self {
@@ -57,6 +59,7 @@ impl<'e> Session<'e> {
             notes: Notes::InMemory(notes),
             state,
             host_mode: None,
+            observed: false,
             stored,
         }
     }
@@ -64,6 +67,11 @@ impl<'e> Session<'e> {
     /// The session's id.
     pub fn id(&self) -> &str {
         &self.id
+    }
+
+    /// Marks what is logged from here on as not enforced.
+    pub fn mark_observed(&mut self) {
+        self.observed = true;
     }
 
     /// Whether the session has had its [`start`](Self::start).
@@ -176,7 +184,8 @@ impl<'e> Session<'e> {
             return Ok(());
         }
         let record = AuditRecord::now(&self.id, &self.opening()?.project, self.mode(), entry());
-        record.append(&self.engine.options().state_folder)
+        AuditRecord { observed: self.observed, ..record }
+            .append(&self.engine.options().state_folder)
     }
 
     /// Keeps a note of the engine's own. Its key cannot be one of review's.

@@ -35,6 +35,9 @@ pub struct AuditRecord {
     pub project: PathBuf,
     /// The session's mode.
     pub mode: Mode,
+    /// The host was not told, so nothing was enforced.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub observed: bool,
     /// What happened.
     #[serde(flatten)]
     pub entry: AuditEntry,
@@ -60,7 +63,8 @@ pub enum AuditEntry {
 }
 
 impl AuditEntry {
-    pub(crate) fn call(call: &Call, cwd: &Path, decision: &Decision) -> Self {
+    /// The entry for a decided call, with its secrets masked.
+    pub fn call(call: &Call, cwd: &Path, decision: &Decision) -> Self {
         let mut copy = Masking { room: INPUT_BYTES, shortened: false };
         let call = Call::new(copy.text(&call.tool), copy.value(&call.input));
         let mut decision = Box::new(decision.clone());
@@ -71,7 +75,8 @@ impl AuditEntry {
         Self::Call { call, shortened: copy.shortened, cwd: cwd.to_owned(), decision }
     }
 
-    pub(crate) fn notice(text: &str) -> Self {
+    /// The entry for a notice, with its secrets masked.
+    pub fn notice(text: &str) -> Self {
         Self::Notice(secrets::mask(text))
     }
 }
@@ -128,7 +133,8 @@ pub fn audit_files(state_folder: &Path) -> [PathBuf; 2] {
 }
 
 impl AuditRecord {
-    pub(crate) fn now(session: &str, project: &Path, mode: Mode, entry: AuditEntry) -> Self {
+    /// The record of something that has just happened.
+    pub fn now(session: &str, project: &Path, mode: Mode, entry: AuditEntry) -> Self {
         let since = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
         let time = u64::try_from(since.as_millis()).unwrap_or(u64::MAX);
         Self {
@@ -137,6 +143,7 @@ impl AuditRecord {
             session: session.into(),
             project: project.into(),
             mode,
+            observed: false,
             entry,
         }
     }
