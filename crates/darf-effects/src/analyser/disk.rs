@@ -109,7 +109,7 @@ impl Analyser<'_> {
             self.written.link(path, target.clone());
         }
         // Appending copies the text so far, but keeps only one copy.
-        self.spend(weight(&text) / 8);
+        self.spend(weight(&text) / 2);
         if text.value.len() > limits::COMMAND_BYTES {
             text.value = ANY.into();
         }

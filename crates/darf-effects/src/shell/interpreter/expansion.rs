@@ -80,7 +80,7 @@ impl Shell<'_, '_> {
     }
 
     fn glob(&mut self, field: Field, all: &mut Vec<Text>) {
-        if !self.spend(weight(&field.text)) {
+        if !self.spend(weight(&field.text) * 2) {
             return;
         }
         if !field.is_wild || !crate::shell::glob::is_glob(&field.pattern) {

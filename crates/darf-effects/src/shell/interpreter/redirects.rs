@@ -10,6 +10,9 @@ use crate::shell::syntax::{Descriptor, Direction, Redirect};
 use crate::{ANY, CommandId, Kind, Location, NAME, Noun, Operation, Origin, Reading, Request};
 use crate::{Text, Verb, Writing};
 
+/// What a redirect costs in [`limits::WORK`](crate::limits::WORK).
+const REDIRECT_COST: usize = 1024;
+
 /// What a file descriptor is connected to.
 #[derive(Clone)]
 pub enum Channel {
@@ -147,7 +150,9 @@ impl Shell<'_, '_> {
             _ => self.fields(word),
         };
         for target in targets {
-            self.connect(redirect, target, opened);
+            if self.spend(REDIRECT_COST) {
+                self.connect(redirect, target, opened);
+            }
         }
     }
 

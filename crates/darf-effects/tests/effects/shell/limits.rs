@@ -66,6 +66,7 @@ fn explosive_input_is_refused() {
         "x='x+x'; echo $((x))".to_owned(),
         "a;".repeat(500_000),
         "a ".repeat(500_000),
+        ">a ".repeat(300_000),
         format!("cd {} && rm {}", "d".repeat(400_000), "a ".repeat(200_000)),
         format!("echo {}'{}'", "{a,b}".repeat(13), "c".repeat(900_000)),
         format!("echo {}", format!("{} ", "{,}".repeat(13)).repeat(20_000)),
