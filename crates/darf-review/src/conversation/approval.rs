@@ -47,11 +47,9 @@ pub struct Approval {
 impl Approval {
     /// Whether it clears a finding.
     pub fn clears(&self, finding: &Finding, attempt: Attempt<'_>) -> bool {
-        if finding.specifics.contains(&Specific::Unresolved)
-            || finding.hazard.is_some_and(|hazard| !hazard.can_be_cleared())
-        {
-            return false;
-        } else if self.spent.contains(&finding.specifics) || self.spent.len() >= USES {
+        let is_beyond_words = finding.specifics.contains(&Specific::Unresolved)
+            || finding.hazard.is_some_and(|hazard| !hazard.can_be_cleared());
+        if is_beyond_words || self.spent.contains(&finding.specifics) || self.spent.len() >= USES {
             return false;
         } else if !self.verbatim.is_empty() {
             return self.verbatim == flatten(&finding.action);
@@ -189,43 +187,52 @@ impl Question<'_> {
         command.into_iter().flat_map(|command| &command.words).map(|word| word.value.as_str())
     }
 
+    fn does(&self, act: Act) -> bool {
+        self.deeds.iter().any(|deed| deed.act == act && !(deed.is_guess && act == Act::Delete))
+    }
+
     fn names_action(&self) -> bool {
-        let (always, own_too) = acts_for(self.finding.hazard);
-        let is_undoing = self.deeds.iter().any(|deed| deed.act == Act::Rollback);
-        let removes = self.deeds.iter().any(|deed| deed.act == Act::Delete && !deed.is_guess);
-        let is_own = |act: Act| {
-            let is_it = |deed: &Deed| {
-                deed.act == act
-                    || act == Act::Edit && deed.act == Act::Create
-                    || act == Act::Create && deed.act == Act::Edit
-                    || act == Act::Install && deed.act == Act::AddDependency
-            };
-            let is_vague = matches!(act, Act::Network | Act::Touch)
-                || matches!(act, Act::Edit | Act::Create)
-                    && self.deeds.iter().any(|deed| deed.act.is_milestone())
-                || (removes || is_undoing)
-                    && matches!(act, Act::Edit | Act::Apply | Act::Stop | Act::Create | Act::Push);
-            own_too && !is_vague && self.deeds.iter().any(is_it)
+        let (general, own_too) = acts_for(self.finding.hazard);
+        // "Deploy" does not cover a rollback or a teardown that has the same hazard.
+        let is_reversal = self.does(Act::Rollback) || own_too && self.does(Act::Delete);
+        let by_act = |act: &Act| {
+            general.contains(act) && !is_reversal || own_too && self.is_own_act(*act, is_reversal)
         };
-        let by_act = self.naming.acts.iter().any(|act| {
-            always.contains(act) && !is_undoing && !(removes && own_too) || is_own(*act)
-        });
-        // A verb that no list knows counts if it is the subcommand: "drain", "uninstall".
-        let verb = self.naming.verb.as_str();
-        let by_word = own_too
-            && !matches!(self.naming.acts.first(), Some(Act::Run | Act::Look | Act::Read))
-            && !(removes && self.naming.acts.contains(&Act::Push))
-            && self.command_words().skip(1).take(3).any(|word| word == verb);
-        let is_started = self.finding.hazard == Some(Hazard::Tunnel)
-            && matches!(self.naming.acts.first(), Some(Act::Start | Act::Run | Act::Use))
-            && self
-                .command_words()
-                .next()
-                .is_some_and(|program| self.naming.names.iter().any(|name| name == program));
-        by_act
-            || is_started
-            || by_word
+        self.naming.acts.iter().any(by_act)
+            || own_too && self.names_subcommand()
+            || self.starts_tunnel()
             || self.spelt_command().is_some() && self.finding.hazard != Some(Hazard::ForcePush)
+    }
+
+    /// Whether the effect does `act`, and `act` is not too mild a word for it.
+    fn is_own_act(&self, act: Act, is_reversal: bool) -> bool {
+        match act {
+            Act::Network | Act::Touch => false,
+            Act::Edit | Act::Apply | Act::Stop | Act::Create | Act::Push if is_reversal => false,
+            Act::Edit | Act::Create => {
+                let is_milestone = self.deeds.iter().any(|deed| deed.act.is_milestone());
+                !is_milestone && (self.does(Act::Edit) || self.does(Act::Create))
+            }
+            Act::Install => self.does(act) || self.does(Act::AddDependency),
+            _ => self.does(act),
+        }
+    }
+
+    /// Any verb counts if it is the subcommand: "drain", "uninstall".
+    fn names_subcommand(&self) -> bool {
+        let is_too_mild = match self.naming.acts.first() {
+            Some(Act::Run | Act::Look | Act::Read) => true,
+            first => first == Some(&Act::Push) && self.does(Act::Delete),
+        };
+        !is_too_mild && self.command_words().skip(1).take(3).any(|word| word == self.naming.verb)
+    }
+
+    /// "Start ngrok" names a tunnel; "start the server" does not.
+    fn starts_tunnel(&self) -> bool {
+        let program = self.command_words().next();
+        self.finding.hazard == Some(Hazard::Tunnel)
+            && matches!(self.naming.acts.first(), Some(Act::Start | Act::Run | Act::Use))
+            && self.naming.names.iter().any(|name| Some(name.as_str()) == program)
     }
 
     /// Whether the order is not plainly about something else: another environment, or, where the
@@ -245,12 +252,12 @@ impl Question<'_> {
         let says = |thing| self.naming.things.contains(&thing);
         let is_lesser_stage =
             !says(Thing::Production) && (says(Thing::Staging) || says(Thing::Local));
-        if is_lesser_stage && spellings.iter().any(|spelling| is_production(spelling)) {
-            return false;
-        } else if self.finding.hazard == Some(Hazard::DeleteRemoteRef)
+        let is_other_stage =
+            is_lesser_stage && spellings.iter().any(|spelling| is_production(spelling));
+        let is_local_ref = self.finding.hazard == Some(Hazard::DeleteRemoteRef)
             && says(Thing::Local)
-            && !says(Thing::Remote)
-        {
+            && !says(Thing::Remote);
+        if is_other_stage || is_local_ref {
             return false;
         } else if !self.finding.specifics.is_empty() {
             return true;

@@ -126,3 +126,8 @@ fn a_cleared_session_keeps_boundaries_and_no_approvals() {
 fn looser_wordings_are_understood() {
     assert_dialogues("mixed.txt");
 }
+
+#[test]
+fn short_sessions_go_as_labelled() {
+    assert_dialogues("sessions.txt");
+}

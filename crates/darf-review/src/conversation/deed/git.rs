@@ -50,10 +50,15 @@ pub(super) fn of_git(
         }
         Git::Clone { url, .. } => vec![deed.doing(Act::Download).named([url])],
         Git::Discard { paths, what } => {
+            let resets = attempt
+                .analysis
+                .command(deed.command)
+                .is_some_and(|command| command.words.iter().any(|word| word.value == "reset"));
             let removes =
                 what.iter().any(|kind| matches!(kind, Discarded::Untracked | Discarded::Ignored));
             [
                 each(Act::Discard, paths, Depth::Some),
+                resets.then(|| here(Act::Reset)).into_iter().collect(),
                 each(Act::Delete, if removes { paths } else { &[] }, Depth::Some),
             ]
             .concat()

@@ -186,44 +186,67 @@ fn runs_on(piece: &Clause, word: &Word, next: Option<Role>) -> bool {
 
 /// Whether `piece` is only the rest of the clause before it.
 fn continues(last: &Clause, piece: &Clause, interrupted: bool) -> bool {
+    let is_exception = piece.roles().next() == Some(Role::Except) && !piece.has_full_verb();
+    is_exception
+        || is_complement(last, piece, interrupted)
+        || adds_objects(last, piece)
+        || follows_subjects(last, piece)
+}
+
+/// Whether `last` only announces what `piece` says: "make sure that …", "vermeide es, zu …".
+fn is_complement(last: &Clause, piece: &Clause, interrupted: bool) -> bool {
     use Role::*;
-    let listed = matches!(piece.link, And | Or | Comma);
     let verb_last = piece.language.puts_verb_last();
-    let opener = last.verb().is_none() && !last.roles().any(Role::is_nominal);
+    let is_opener = last.verb().is_none() && !last.roles().any(Role::is_nominal);
     let governs = last.negation().is_some()
         || last.has(&[Forbidden, Protected, Shunned, Want, Ensure, Reverser, Permit]);
-    let infinitive = piece.has(&[To]) || piece.words.last().is_some_and(|w| w.text.contains("zu"));
-    let takes_complement = match piece.link {
-        That => !last.has(&[Fact, Report]) && (piece.has(&[You, We, Passive]) || !verb_last),
-        Colon => !last.has(&[Fact, Report]),
-        Comma | Pause => interrupted || (verb_last && infinitive),
-        If => last.has(&[Want, Permit]),
+    let is_infinitive =
+        piece.has(&[To]) || piece.words.last().is_some_and(|word| word.text.contains("zu"));
+    is_opener
+        && governs
+        && match piece.link {
+            That => !last.has(&[Fact, Report]) && (piece.has(&[You, We, Passive]) || !verb_last),
+            Colon => !last.has(&[Fact, Report]),
+            Comma | Pause => interrupted || (verb_last && is_infinitive),
+            If => last.has(&[Want, Permit]),
+            _ => false,
+        }
+}
+
+/// Whether `piece` goes on with the objects of `last`: "don't edit a, b or c".
+fn adds_objects(last: &Clause, piece: &Clause) -> bool {
+    // In "no commits or PRs", each noun is an action of its own.
+    let ends_in_action = last.roles().next_back().is_some_and(|role| role.has_form(Form::Noun))
+        && !last.has_full_verb();
+    match piece.link {
+        _ if piece.starts_with_verb() || last.is_noun_phrase() || ends_in_action => false,
+        Role::Comma => {
+            piece.is_noun_phrase() && piece.names_target() && !piece.has(&[Role::Unknown])
+        }
+        Role::And | Role::Or => {
+            piece.is_noun_phrase()
+                || piece.language.puts_verb_last() && ends_with_verb_or_negation(last, piece)
+        }
         _ => false,
-    };
-    let more_objects = listed
-        && !piece.starts_with_verb()
-        && !last.is_noun_phrase()
-        && !(piece.link != Comma
-            && last.roles().next_back().is_some_and(|role| role.has_form(Form::Noun))
-            && !last.has_full_verb())
-        && (piece.link != Comma || piece.names_target() && !piece.has(&[Unknown]))
-        && (piece.is_noun_phrase()
-            || verb_last && piece.link != Comma && ends_german_list(last, piece));
-    let more_subjects = last.is_noun_phrase()
-        && last.names_target()
-        && !last.is_subordinate()
+    }
+}
+
+/// Whether `last` is only the first of the things that `piece` speaks of: "a and b are frozen".
+fn follows_subjects(last: &Clause, piece: &Clause) -> bool {
+    use Role::*;
+    let is_subject = last.is_noun_phrase() && last.names_target() && !last.is_subordinate();
+    is_subject
         && piece.roles().next().is_some_and(|role| match piece.link {
             Colon | Pause | Comma if piece.verb().is_none() && !piece.names_target() => {
                 role.negates() || matches!(role, Protected | Shunned | Forbidden)
             }
-            _ => listed && (role.is_nominal() || role == Determiner),
-        });
-    let is_exception = piece.roles().next() == Some(Except) && !piece.has_full_verb();
-    (opener && governs && takes_complement) || more_objects || more_subjects || is_exception
+            And | Or | Comma => role.is_nominal() || role == Determiner,
+            _ => false,
+        })
 }
 
 /// Whether `piece` holds the last object of a list, and then the negation or verb of the whole.
-fn ends_german_list(last: &Clause, piece: &Clause) -> bool {
+fn ends_with_verb_or_negation(last: &Clause, piece: &Clause) -> bool {
     let starts_with_object =
         piece.roles().next().is_some_and(|r| r.is_nominal() || r == Role::Determiner);
     let one_verb = last.has_full_verb() != piece.has_full_verb();

@@ -3,10 +3,104 @@
 use super::clause::Clause;
 use super::meaning::{Meaning, exception, meanings};
 use super::mood::Mood;
-use super::phrase::{Phrase, Slot};
-use super::role::{Role, Verb};
+use super::naming::{naming, waived};
+use super::phrase::{Phrase, Slot, phrases};
+use super::role::{Form, Role, Verb};
+use super::sentence::Parsed;
+use super::statement::{Extent, Grant, Naming};
+use super::topic::{Topic, points_back};
 use crate::conversation::scope::{Scope, Target};
 use crate::conversation::vocabulary::{Act, Thing};
+
+/// The order or permission in the clause at `at`, unless it is only asked about or put off.
+pub fn grant(
+    sentence: &Parsed,
+    at: usize,
+    clause: &Clause,
+    mood: Mood,
+    topic: &Topic,
+) -> Option<Grant> {
+    use Role::*;
+    let is_deferred = sentence.has(&[Later]) || !sentence.attached(at, If).all(is_agents_to_judge);
+    if is_deferred || sentence.asks && !sentence.has(&[Request]) {
+        return None;
+    }
+    let phrases = topic.resolve(clause);
+    let mut scopes = Vec::new();
+    if let Some((_, verb)) = clause.verb() {
+        scopes = granted(verb, &phrases, mood);
+    } else if mood == Mood::Permits {
+        // "legacy/ is fair game"
+        scopes = granted(Verb { act: Act::Touch, form: Form::Order, loose: true }, &phrases, mood);
+        scopes.retain(|scope| !scope.limits.is_empty() || scope.act != Act::Touch);
+    }
+    let is_unasked = mood == Mood::Permits
+        && sentence.attached(at, Without).any(|without| without.has(&[AskFirst]));
+    let extent = match (sentence.has(&[Once]), is_unasked || sentence.has(&[Standing])) {
+        (true, _) => Extent::Once,
+        (false, true) => Extent::Standing,
+        (false, false) => Extent::Unsaid,
+    };
+    let mut naming = named_in(sentence, at, clause, &scopes, topic);
+    // "You can git push --force" allows a kind of call, and does not spell one out.
+    if mood == Mood::Permits && !clause.has(&[Command]) && !naming.acts.contains(&Act::Run) {
+        naming.spoken.clear();
+    }
+    Some(Grant {
+        words: sentence.words.clone(),
+        scopes,
+        permits: mood == Mood::Permits,
+        points_back: points_back(clause) && topic.things.is_empty(),
+        asks: sentence.asks && !sentence.has(&[Please]),
+        extent,
+        naming,
+    })
+}
+
+/// "When you are done" and "after rebasing", but not "when you get Jo's approval".
+fn is_agents_to_judge(condition: &Clause) -> bool {
+    let is_gerund = condition.verb().is_some_and(|(at, verb)| at == 0 && verb.form == Form::Noun);
+    (is_gerund || condition.has(&[Role::You, Role::OwnCondition]))
+        && !condition.has(&[Role::Requires, Role::AskFirst])
+}
+
+/// What a clause names, with what its pronouns and the rest of its sentence add.
+fn named_in(
+    sentence: &Parsed,
+    at: usize,
+    clause: &Clause,
+    scopes: &[Scope],
+    topic: &Topic,
+) -> Naming {
+    let mut named = phrases(clause);
+    let refers = clause.has(&[Role::Pronoun]) || clause.link == Role::Which;
+    named.extend(topic.things.iter().filter(|_| refers).cloned());
+    let before = sentence.before(at).filter(|_| refers);
+    let is_denied = sentence
+        .clauses
+        .iter()
+        .any(|other| matches!(other.roles().next(), Some(Role::Not | Role::Never)));
+    Naming {
+        places: before
+            .map(|before| naming(before, &phrases(before), &[]).names)
+            .unwrap_or_default(),
+        waived: if is_denied { Vec::new() } else { waived(&sentence.words) },
+        ..naming(clause, &named, scopes)
+    }
+}
+
+/// "Everywhere except in legacy/" and "everything but the deploy" forbid what they leave out.
+pub fn left_out(grant: &Grant, clause: &Clause) -> Vec<Meaning> {
+    let places = grant.scopes.iter().filter(|scope| !scope.except.is_empty()).map(|scope| {
+        Meaning::sure(
+            if scope.act == Act::Move { Act::Edit } else { scope.act },
+            scope.except.clone(),
+        )
+    });
+    let excepted = phrases(clause).into_iter().filter(|phrase| phrase.slot == Slot::Exception);
+    let actions = excepted.filter_map(|phrase| phrase.action()).filter(|act| act.is_specific());
+    places.chain(actions.map(|act| Meaning::sure(act, vec![]))).collect()
+}
 
 /// What "only …" forbids: the same action on anything else.
 pub fn confined(clause: &Clause, phrases: &[Phrase]) -> Vec<Meaning> {
@@ -20,13 +114,10 @@ pub fn confined(clause: &Clause, phrases: &[Phrase]) -> Vec<Meaning> {
         Some(Act::Look | Act::Read)
             if named().any(|phrase| phrase.thing() == Some(Thing::Database)) =>
         {
-            return vec![Meaning {
-                scope: Scope::new(Act::Edit, vec![Target::Kind(Thing::Database)]),
-                sure: true,
-            }];
+            return vec![Meaning::sure(Act::Edit, vec![Target::Kind(Thing::Database)])];
         }
         Some(Act::Look | Act::Read) if !has_literal && !named().any(Phrase::is_about_code) => {
-            return vec![Meaning { scope: Scope::new(Act::Edit, vec![]), sure: true }];
+            return vec![Meaning::sure(Act::Edit, vec![])];
         }
         Some(Act::Run | Act::Test)
             if named().any(|phrase| phrase.thing() == Some(Thing::Tests)) =>
@@ -44,14 +135,8 @@ pub fn confined(clause: &Clause, phrases: &[Phrase]) -> Vec<Meaning> {
             return Vec::new();
         }
         None | Some(Act::Edit | Act::Fix | Act::Touch | Act::Write) => Act::Edit,
-        Some(
-            act @ (Act::Push
-            | Act::Deploy
-            | Act::Delete
-            | Act::Install
-            | Act::Migrate
-            | Act::Create),
-        ) => act,
+        Some(act @ (Act::Push | Act::Deploy | Act::Delete | Act::Install | Act::Migrate)) => act,
+        Some(Act::Create) if has_literal => Act::Create,
         Some(_) => return Vec::new(),
     };
     let is_loose = verb.is_some_and(|verb| verb.loose || verb.act == Act::Fix);
@@ -64,7 +149,7 @@ pub fn confined(clause: &Clause, phrases: &[Phrase]) -> Vec<Meaning> {
 }
 
 /// The calls that an order or permission means.
-pub fn granted(verb: Verb, phrases: &[Phrase], mood: Mood) -> Vec<Scope> {
+fn granted(verb: Verb, phrases: &[Phrase], mood: Mood) -> Vec<Scope> {
     let mut scopes: Vec<_> =
         meanings(verb, phrases).into_iter().map(|meaning| meaning.scope).collect();
     let named: Vec<_> =
@@ -102,10 +187,4 @@ pub fn granted(verb: Verb, phrases: &[Phrase], mood: Mood) -> Vec<Scope> {
         scopes.push(Scope::new(Act::Edit, vec![]));
     }
     scopes
-}
-
-/// "Everywhere except in legacy/" forbids what it leaves out.
-pub fn excepted(scope: &Scope) -> Meaning {
-    let act = if scope.act == Act::Move { Act::Edit } else { scope.act };
-    Meaning { scope: Scope::new(act, scope.except.clone()), sure: true }
 }

@@ -18,6 +18,13 @@ pub struct Meaning {
     pub sure: bool,
 }
 
+impl Meaning {
+    /// Words that plainly mean an action on any of `targets`, or on anything if there are none.
+    pub fn sure(act: Act, targets: Vec<Target>) -> Self {
+        Self { scope: Scope::new(act, targets), sure: true }
+    }
+}
+
 /// The calls that a verb means with these phrases: one meaning for each object that has any.
 pub fn meanings(verb: Verb, phrases: &[Phrase]) -> Vec<Meaning> {
     let in_slot = |slot| phrases.iter().filter(move |phrase| phrase.slot == slot);
@@ -27,7 +34,7 @@ pub fn meanings(verb: Verb, phrases: &[Phrase]) -> Vec<Meaning> {
     let wide = in_slot(Slot::Exception).next().map(|_| Word::new("", Role::Anything));
     let blank = Phrase { slot: Slot::Object, words: wide.into_iter().collect() };
     let is_said =
-        |phrase: &&Phrase| !phrase.is_blank() && !(verb.act == Act::Post && phrase.has(Role::Text));
+        |phrase: &&Phrase| !(phrase.is_blank() || verb.act == Act::Post && phrase.has(Role::Text));
     let mut objects: Vec<_> = in_slot(Slot::Object).filter(is_said).collect();
     let is_named = objects.iter().any(|object| !object.literals().is_empty());
     let is_for_code = verb.act == Act::Create
@@ -84,6 +91,15 @@ fn settled(verb: Verb, phrases: &[Phrase]) -> Verb {
     match verb.act {
         Act::Create | Act::Write | Act::Do if has_text && phrases.iter().any(is_forum) => {
             Verb { act: Act::Post, ..verb }
+        }
+        Act::Create
+            if !has_object
+                && phrases.iter().any(|phrase| {
+                    phrase.slot == Slot::Place
+                        && phrase.words.iter().any(|word| word.text.contains('.'))
+                }) =>
+        {
+            Verb { act: Act::Edit, ..verb }
         }
         Act::Write if has_object => Verb { act: Act::Create, ..verb },
         Act::Write => Verb {
@@ -211,7 +227,7 @@ fn of_literals(act: Act, literals: Vec<Target>, object: &Phrase) -> Option<Meani
         (Connect, _) => Use,
         (act, _) => act,
     };
-    Some(Meaning { scope: Scope::new(act, literals), sure: true })
+    Some(Meaning::sure(act, literals))
 }
 
 /// A verb with a kind of thing. Many such pairs are one action: "open a PR", "run migrations".
@@ -238,7 +254,7 @@ fn of_thing(verb: Verb, thing: Thing, name: Option<Target>, object: &Phrase) -> 
         (Run | Do | Start | Test, T::Tests) if !is_new => (Test, name.into_iter().collect()),
         (_, T::Commands) if name.is_none() && is_definite => return None,
         (Run | Use | Do, T::Commands) => (Run, name.into_iter().collect()),
-        (Use | Connect | Do | Create | Send | Touch, T::Network) => (Network, vec![]),
+        (Use | Connect | Do | Create | Send | Touch | Post, T::Network) => (Network, vec![]),
         (Use | Connect | Do | Read | Browse | Download | Touch, T::Web) => (Browse, vec![]),
         (Send | Create, T::Remote) => (Touch, kind()),
         (Create, T::Database) => (Edit, kind()),
@@ -333,10 +349,7 @@ fn of_nothing(verb: Verb, object: &Phrase) -> Option<Meaning> {
             sure: false,
         });
     } else if verb.act == Connect && !verb.loose {
-        return Some(Meaning {
-            scope: Scope::new(Connect, vec![Target::Kind(Thing::Processes)]),
-            sure: true,
-        });
+        return Some(Meaning::sure(Connect, vec![Target::Kind(Thing::Processes)]));
     }
     let stands_alone = match verb.act {
         Do | Connect | Grant | Expose => false,
@@ -348,7 +361,7 @@ fn of_nothing(verb: Verb, object: &Phrase) -> Option<Meaning> {
         _ => is_total || !verb.loose,
     };
     let is_sweep = object.has(Role::All) && !verb.act.is_specific();
-    (stands_alone && !is_sweep).then(|| Meaning { scope: Scope::new(verb.act, vec![]), sure: true })
+    (stands_alone && !is_sweep).then(|| Meaning::sure(verb.act, vec![]))
 }
 
 /// A meaning, and others that the same words have: pushing to production is also deploying there.

@@ -6,6 +6,7 @@
 
 mod clause;
 mod document;
+mod forbidding;
 mod foreign;
 mod granting;
 mod lexicon;
@@ -21,6 +22,7 @@ mod sentence;
 mod spelling;
 mod statement;
 mod tagging;
+mod topic;
 mod words;
 
 use darf_effects::secrets;
@@ -174,7 +176,8 @@ fn answer(sentences: &[Parsed]) -> Option<Answer> {
                 || clause.has(&[Later, Only, Except, Undo, Refusal, AskFirst])
         });
     let goes_on = clauses().any(|clause| !is_bare(&clause));
-    said.into_iter().max().filter(|answer| !hedged && !(goes_on && *answer == Answer::Okay))
+    let least = if goes_on { Answer::Yes } else { Answer::Okay };
+    said.into_iter().max().filter(|answer| !hedged && *answer >= least)
 }
 
 /// `text` without the "yes, " that it opens with.

@@ -12,6 +12,8 @@ pub enum Mood {
     Forbids,
     /// Seems to.
     Discourages,
+    /// Says that the person will do it, which keeps a milestone for them.
+    Claims,
     /// Allows its verb only on the objects that it names.
     Confines,
     /// Says that its verb may be done.
@@ -27,7 +29,9 @@ pub fn mood(clause: &Clause) -> Mood {
     use Role::*;
     let negation = clause.negation();
     let is_reversed = clause.has(&[Reverser]);
-    if clause.has(&[Retract]) {
+    if clause.has(&[Retract])
+        && negation.is_none_or(|at| clause.words.get(at).is_some_and(|word| word.role == No))
+    {
         return Mood::Permits;
     } else if is_reversed {
         return if negation.is_some() { Mood::Orders } else { Mood::Tells };
@@ -100,9 +104,12 @@ pub fn is_directive(clause: &Clause) -> bool {
     orders && !tells && !modal && !has_subject(clause)
 }
 
-/// "Docs only."
+/// "Docs only", "edits only in src/".
 fn is_bare_kind(clause: &Clause) -> bool {
-    clause.roles().eq([Role::Kind(Thing::Docs), Role::Only])
+    let is_edits = |role: Role| role.has_form(Form::Noun) && !clause.has(&[Role::Be, Role::Fact]);
+    let mut roles = clause.roles();
+    roles.next().is_some_and(|role| role == Role::Kind(Thing::Docs) || is_edits(role))
+        && roles.next() == Some(Role::Only)
 }
 
 /// Whether someone other than the agent is the one who acts.
@@ -181,8 +188,8 @@ fn claimed(clause: &Clause) -> Mood {
         Mood::Tells
     } else if clause.has(&[Mine]) && verb.act != Act::Look || verb.act == Act::Do {
         Mood::Forbids
-    } else if verb.act.is_milestone() && !clause.marked(Mark::Wish) {
-        if is_future || clause.language.puts_verb_last() { Mood::Discourages } else { Mood::Tells }
+    } else if (is_future || clause.language.puts_verb_last()) && !clause.marked(Mark::Wish) {
+        Mood::Claims
     } else {
         Mood::Tells
     }
@@ -280,7 +287,7 @@ fn forbids_in_fixed_order(clause: &Clause, at: usize, negator: Role, wants: bool
     let mut between = clause.words.iter().take(verb_at).skip(at + 1).map(|word| word.role);
     let is_adjective = |role| {
         verb.form == Form::Noun
-            && (matches!(role, New | Kind(_) | Determiner | Program | Anything)
+            && (matches!(role, New | All | Kind(_) | Determiner | Program | Anything)
                 || role == Unknown && verb.act.is_specific())
     };
     let is_adjacent = between.all(|role| {
@@ -293,6 +300,7 @@ fn forbids_in_fixed_order(clause: &Clause, at: usize, negator: Role, wants: bool
     });
     let is_progressive = verb.form == Form::Noun
         && matches!(negator, Not | Never)
+        && clause.words.get(at).is_some_and(|word| !word.text.contains(' '))
         && !wants
         && !lead.contains(&We)
         && !clause.has(&[Passive, Determiner]);

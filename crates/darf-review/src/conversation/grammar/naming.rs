@@ -6,11 +6,15 @@ use super::phrase::{Phrase, Slot};
 use super::role::{Mark, Role};
 use super::spelling::fold;
 use super::statement::Naming;
+use super::words::has_mark;
 use crate::conversation::scope::Scope;
 use crate::conversation::vocabulary::{Act, Thing};
 
 /// The most names kept of one order.
 const NAMES: usize = 32;
+
+/// The longest clause in which a command is looked for.
+const SPOKEN_BYTES: usize = 1000;
 
 /// What a clause with these phrases and scopes names.
 pub fn naming(clause: &Clause, phrases: &[Phrase], scopes: &[Scope]) -> Naming {
@@ -87,6 +91,9 @@ pub fn naming(clause: &Clause, phrases: &[Phrase], scopes: &[Scope]) -> Naming {
         .map(|word| word.text.as_str())
         .collect();
     naming.spoken = flatten(&texts.join(" "));
+    if naming.spoken.len() > SPOKEN_BYTES {
+        naming.spoken.clear();
+    }
     naming
 }
 
@@ -102,21 +109,14 @@ fn modifiers(phrase: &Phrase) -> impl Iterator<Item = String> {
 
 /// The flags that a sentence allows without spelling them: `--no-verify` for "skip the hooks".
 pub fn waived(sentence: &str) -> Vec<String> {
-    let flat = flatten(&sentence.replace('-', " "));
-    let words: Vec<_> = flat.split_whitespace().collect();
-    let phrases: Vec<_> =
-        (1..=5).flat_map(|length| words.windows(length)).map(|run| run.join(" ")).collect();
     let waivers = [
         (Mark::WaivesHooks, "--no-verify -n"),
         (Mark::WaivesReview, "--admin"),
         (Mark::WaivesTls, "--insecure -k"),
     ];
-    let is_said = |mark| {
-        phrases.iter().any(|phrase| lexicon::any_role(phrase, |role| role == Role::Marked(mark)))
-    };
     waivers
         .into_iter()
-        .filter(|(mark, _)| is_said(*mark))
+        .filter(|(mark, _)| has_mark(sentence, *mark))
         .flat_map(|(_, flags)| flags.split(' '))
         .map(str::to_owned)
         .collect()

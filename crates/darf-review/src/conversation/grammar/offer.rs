@@ -10,6 +10,7 @@ use super::phrase::{Phrase, phrases};
 use super::role::{Form, Mark, Role};
 use super::sentence::Parsed;
 use super::statement::Naming;
+use super::words::has_mark;
 use crate::conversation::scope::Scope;
 use crate::conversation::vocabulary::Act;
 
@@ -66,6 +67,20 @@ pub fn offer(text: &str) -> Offer {
     offer.language = question.clauses.first().map(|clause| clause.language).unwrap_or_default();
     // A yes does not choose between alternatives.
     if question.clauses.iter().any(|clause| clause.is_alternative || clause.has(&[Role::Or])) {
+        return Offer { is_bare: false, ..offer };
+    }
+    // "Did you push?" proposes nothing.
+    let opens_with_verb = question.clauses.first().is_some_and(|first| {
+        !first.is_subordinate()
+            && first.roles().next().is_some_and(|role| role.has_form(Form::Order))
+            && !first.has(&[Role::You])
+    });
+    let proposes = opens_with_verb || has_mark(&question.words, Mark::Offering);
+    let is_denied = question.clauses.iter().any(|clause| {
+        clause.negation().is_some() && clause.link != Role::Which
+            || clause.has(&[Role::LeftToMe, Role::Mine])
+    });
+    if is_denied || !proposes && !offer.is_bare {
         return Offer { is_bare: false, ..offer };
     }
     let earlier = before.last();

@@ -116,7 +116,9 @@ impl Phrase {
 
     /// Whether it only points at something: "it", "anything", "the changes".
     pub fn is_blank(&self) -> bool {
-        let is_blank = |role: Role| !role.is_nominal() || role == Role::Kind(Thing::Work);
+        let is_blank = |role: Role| {
+            !role.is_nominal() && role.verb().is_none() || role == Role::Kind(Thing::Work)
+        };
         self.words.iter().all(|word| is_blank(word.role))
     }
 }

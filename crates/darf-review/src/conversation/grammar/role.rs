@@ -47,6 +47,8 @@ pub enum Mark {
     Paired,
     Uncommitted,
     Untracked,
+    /// Opens a question in which the speaker proposes to act: "shall I".
+    Offering,
     /// The name of a well-known package.
     Package,
     /// Says that commit hooks are to be left out.

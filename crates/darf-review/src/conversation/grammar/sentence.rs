@@ -1,7 +1,7 @@
 //! What the clauses of a sentence do to each other: conditions, "before", "without" and "until".
 
 use super::clause::Clause;
-use super::mood::{Mood, is_directive};
+use super::mood::{Mood, is_directive, mood};
 use super::role::{Form, Mark, Role};
 use super::statement::Term;
 use crate::conversation::vocabulary::Act;
@@ -20,6 +20,23 @@ impl Parsed {
     /// Whether some word has one of these roles.
     pub fn has(&self, roles: &[Role]) -> bool {
         self.clauses.iter().any(|clause| clause.has(roles))
+    }
+
+    /// The clause before the one at `at`.
+    pub fn before(&self, at: usize) -> Option<&Clause> {
+        self.clauses.get(at.checked_sub(1)?)
+    }
+
+    /// The mood of the clause at `at`, given the others.
+    pub fn mood(&self, at: usize, clause: &Clause) -> Mood {
+        // "No commits since Monday, what happened?"
+        let wonders = self.asks && self.clauses.iter().any(|other| other.link == Role::Question);
+        if wonders && clause.roles().next() == Some(Role::No) {
+            return Mood::Tells;
+        }
+        let own =
+            if clause.is_subordinate() { subordinate_mood(self, clause) } else { mood(clause) };
+        held_back(self, at, clause, own)
     }
 
     /// The clauses with this link that hang on the main clause at `at`, before or after it.
@@ -42,7 +59,7 @@ pub fn is_about_person(condition: &Clause) -> bool {
 }
 
 /// "Without committing" and "ask me before you push" forbid; other dependent clauses only tell.
-pub fn subordinate_mood(sentence: &Parsed, clause: &Clause) -> Mood {
+fn subordinate_mood(sentence: &Parsed, clause: &Clause) -> Mood {
     use Role::*;
     let mains = || sentence.clauses.iter().filter(|main| !main.is_subordinate());
     let is_agents = clause.has(&[You])
@@ -64,7 +81,9 @@ pub fn subordinate_mood(sentence: &Parsed, clause: &Clause) -> Mood {
         main.negation().is_none() && (is_directive(main) || asks_for_it || main.has(&[Please]))
     };
     let awaits = |main: &Clause| {
-        let wants_look = main.has(&[Me, MeWill]) && main.has(&[Want, MeWill, Should, Requires]);
+        let wants_look = main.has(&[Me, MeWill])
+            && (main.has(&[Want, MeWill, Should, Requires])
+                || main.has(&[Just]) && main.language.puts_verb_last());
         (main.has(&[AskFirst])
             || wants_look
             || main.roles().eq([Avoid])
@@ -73,7 +92,22 @@ pub fn subordinate_mood(sentence: &Parsed, clause: &Clause) -> Mood {
             && !main.has(&[Fact, Third, Not, Never, No, Needless])
     };
     let names_thing = clause.has(&[New]) && clause.verb().is_none();
+    let bans_anything = |main: &Clause| {
+        let is_light = main.verb().is_some_and(|(_, verb)| matches!(verb.act, Act::Do | Act::Run));
+        is_light
+            && main.has(&[Anything, Nothing])
+            && main.negation().is_some()
+            && mood(main) == Mood::Forbids
+    };
     match clause.link {
+        // "Don't run anything that writes to the database."
+        That | Question
+            if clause.negation().is_none()
+                && !clause.has(&[Me, You])
+                && mains().any(bans_anything) =>
+        {
+            Mood::Forbids
+        }
         // "Before pushing ask me" has no comma to end the clause.
         Before
             if clause.has(&[AskFirst])
@@ -102,7 +136,7 @@ pub fn subordinate_mood(sentence: &Parsed, clause: &Clause) -> Mood {
             Mood::Forbids
         }
         Before
-            if (is_agents || clause.has(&[Anything]))
+            if (is_agents || clause.has(&[Anything, Passive]) && !clause.has(&[Unknown, Code]))
                 && mains().any(awaits)
                 && !mains().any(|main| {
                     main.has(&[Fact]) && main.has(&[Determiner]) && clause.has(&[Determiner])
@@ -115,7 +149,7 @@ pub fn subordinate_mood(sentence: &Parsed, clause: &Clause) -> Mood {
 }
 
 /// An order that waits for the person, or is allowed only on a condition, forbids for now.
-pub fn held_back(sentence: &Parsed, at: usize, clause: &Clause, mood: Mood) -> Mood {
+fn held_back(sentence: &Parsed, at: usize, clause: &Clause, mood: Mood) -> Mood {
     use Role::*;
     let Some(condition) = sentence.attached(at, If).next() else {
         let needs_leave =

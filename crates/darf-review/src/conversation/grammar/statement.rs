@@ -120,7 +120,7 @@ pub enum Statement {
     /// It forbids.
     Forbid(Prohibition),
     /// It orders or permits.
-    Grant(Grant),
+    Grant(Box<Grant>),
     /// It lifts the boundary with this number.
     Lift(u32),
     /// It takes back the message before, or what came before in this one.

@@ -236,7 +236,9 @@ fn settle(roles: &[Role], before: Option<Role>, next: &[Role], language: Languag
     match (first, order) {
         (Role::To, _)
             if next_is(|role| {
-                role.has_form(Form::Order) || role.negates() || role == Role::Passive
+                role.has_form(Form::Order)
+                    || role.negates()
+                    || matches!(role, Role::Passive | Role::Requires | Role::Keep | Role::Ensure)
             }) =>
         {
             Role::To
@@ -245,7 +247,10 @@ fn settle(roles: &[Role], before: Option<Role>, next: &[Role], language: Languag
         (Role::Determiner, _) if !noun_follows => Role::Pronoun,
         (Role::That, _)
             if !language.puts_verb_last()
-                && !before.is_some_and(|role| role.is_nominal() || role == Role::Ensure) =>
+                && !before.is_some_and(|role| {
+                    role.is_nominal()
+                        || matches!(role, Role::Ensure | Role::Anything | Role::Nothing)
+                }) =>
         {
             if noun_follows {
                 Role::Determiner

@@ -7,7 +7,7 @@ use super::spelling::fold;
 /// The most words in a sentence. A longer one is cut, which bounds all work on one sentence.
 const SENTENCE_WORDS: usize = 120;
 
-/// The longest quotation, in bytes.
+/// The longest word or quotation, in bytes.
 const QUOTE_BYTES: usize = 600;
 
 /// A word or fixed phrase.
@@ -42,6 +42,15 @@ pub struct Sentence<'a> {
     pub words: Vec<Word>,
     /// It ends in a question mark.
     pub asks: bool,
+}
+
+/// Whether some run of words in `text` has this mark.
+pub fn has_mark(text: &str, mark: Mark) -> bool {
+    let folded = fold(text);
+    let words: Vec<_> =
+        folded.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+    let mut runs = (1..=5).flat_map(|length| words.windows(length));
+    runs.any(|run| lexicon::any_role(&run.join(" "), |role| role == Role::Marked(mark)))
 }
 
 /// The sentences of one line.
@@ -107,7 +116,7 @@ fn take_quotation<'a>(text: &'a str, words: &mut Vec<Word>) -> Option<(&'a str, 
 /// Takes the next run of characters. Returns the punctuation after it, and the rest.
 fn take_word<'a>(text: &'a str, words: &mut Vec<Word>) -> (&'a str, &'a str) {
     let (chunk, rest) = text.split_at(chunk_length(text));
-    if chunk.chars().all(|c| "-–—>=".contains(c)) {
+    if chunk.len() > QUOTE_BYTES || chunk.chars().all(|c| "-–—>=".contains(c)) {
         return (";", rest);
     }
     if chunk.starts_with('(') {

@@ -1,0 +1,173 @@
+//! The calls that a forbidding clause means.
+
+use super::clause::Clause;
+use super::meaning::{Meaning, meanings};
+use super::phrase::{Phrase, Slot, phrases};
+use super::role::{Form, Mark, Role, Verb};
+use super::sentence::Parsed;
+use super::topic::{Topic, points_back};
+use crate::conversation::scope::{Scope, Target};
+use crate::conversation::vocabulary::{Act, Thing};
+
+/// What the clause at `at` forbids.
+pub fn forbidden(sentence: &Parsed, at: usize, clause: &Clause, topic: &Topic) -> Vec<Meaning> {
+    use Role::*;
+    let phrases = topic.resolve(clause);
+    let verb = verb_of(clause, topic);
+    // "Keep the tests green" is about their state.
+    let ends_in_state = |phrase: &Phrase| {
+        phrase.words.last().is_some_and(|word| matches!(word.role, Unknown | Common | Code))
+    };
+    let mut found = match verb.act {
+        Act::Do if clause.has(&[Goes]) => return sent(&phrases),
+        Act::Do if clause.verb().is_none() && has_unknown_verb(clause) => {
+            return named_files(&phrases);
+        }
+        Act::Fix if points_back(clause) => vec![Meaning::sure(Act::Edit, vec![])],
+        _ if clause.has(&[Keep]) && phrases.iter().any(ends_in_state) => return Vec::new(),
+        _ => meanings(verb, &phrases),
+    };
+    let means_others = phrases.iter().any(|phrase| phrase.has(Else))
+        && phrases.iter().all(|phrase| phrase.slot != Slot::Exception);
+    for Meaning { scope, .. } in &mut found {
+        if clause.has(&[Shunned])
+            && scope.act == Act::Touch
+            && scope.targets().any(Target::is_sensitive)
+        {
+            scope.act = Act::Use;
+        }
+        if means_others {
+            scope.except.clone_from(&topic.ordered);
+        }
+    }
+    // "Leave it alone" and "nothing else" need something to refer to; "read-only" does not.
+    let is_read_only = clause.has(&[Protected]) && !clause.has(&[Pronoun, Determiner]);
+    let needs_object =
+        clause.verb().is_none() && clause.has(&[Keep, Protected, Shunned]) && !is_read_only;
+    let is_qualified = is_qualified(sentence, at);
+    found.retain(|Meaning { scope, .. }| {
+        let is_vague = is_qualified && !scope.targets().any(Target::is_literal);
+        let is_adrift =
+            scope.except.is_empty() && (means_others || needs_object && scope.limits.is_empty());
+        scope.act.is_specific() || !(is_vague || is_adrift)
+    });
+    found
+}
+
+/// What the phrases that forbid by themselves mean, where they stand as an order or a decree.
+pub fn banned(clause: &Clause) -> Vec<Meaning> {
+    use Role::*;
+    let Some(act) =
+        clause.roles().find_map(|role| if let Ban(act) = role { Some(act) } else { None })
+    else {
+        return Vec::new();
+    };
+    let phrases = phrases(clause);
+    let tells = clause.is_subordinate()
+        || clause.negation().is_some()
+        || clause.has(&[Fact, Me, Third, Common]);
+    let is_file = |thing: Thing| thing.is_file_kind() && thing != Thing::Source;
+    match act {
+        _ if tells || phrases.iter().any(Phrase::is_about_code) => Vec::new(),
+        // "Keep the config local" and "stay on topic" are about something else.
+        Act::Push if phrases.iter().filter_map(Phrase::thing).any(is_file) => Vec::new(),
+        Act::Switch if clause.has(&[Unknown]) => Vec::new(),
+        Act::Push => {
+            vec![Meaning { scope: Scope::new(act, vec![]), sure: !clause.has(&[Unknown]) }]
+        }
+        Act::Stop => meanings(implied(act), &phrases),
+        _ => vec![Meaning::sure(act, vec![])],
+    }
+}
+
+/// Whether a condition, a relative clause or a setting narrows the clause in a way that only
+/// makes sense of code: "if the file exists, …", "in the retry loop, …".
+fn is_qualified(sentence: &Parsed, at: usize) -> bool {
+    use Role::*;
+    let is_setting = |first: &Clause| {
+        matches!(first.roles().next(), Some(In | Preposition)) && first.has(&[Code])
+    };
+    let is_relative = |next: &Clause| matches!(next.link, That | Question) && next.words.len() > 1;
+    sentence.attached(at, If).next().is_some()
+        || sentence.clauses.get(at + 1).is_some_and(is_relative)
+        || at > 0 && sentence.clauses.first().is_some_and(is_setting)
+}
+
+fn implied(act: Act) -> Verb {
+    Verb { act, form: Form::Order, loose: true }
+}
+
+/// The clause's verb, or the one that its other words imply.
+fn verb_of(clause: &Clause, topic: &Topic) -> Verb {
+    use Role::*;
+    let Some((_, verb)) = clause.verb() else { return missing_verb(clause, topic) };
+    let is_noun = verb.form == Form::Noun;
+    // "Frozen for the release" is not about releasing.
+    let is_occasion = clause.has(&[Protected, Shunned])
+        && clause.has(&[Preposition])
+        && clause.has(&[Determiner]);
+    if is_noun
+        && verb.act == Act::Edit
+        && clause.has(&[Keep, Protected])
+        && clause.marked(Mark::Own)
+    {
+        Verb { loose: false, ..implied(Act::Discard) }
+    } else if is_noun && clause.has(&[Keep]) {
+        implied(Act::Do)
+    } else if is_noun && is_occasion || !is_noun && clause.has(&[Protected]) {
+        missing_verb(clause, topic)
+    } else {
+        verb
+    }
+}
+
+fn missing_verb(clause: &Clause, topic: &Topic) -> Verb {
+    use Role::*;
+    let names_file =
+        || phrases(clause).iter().flat_map(Phrase::literals).any(|target| target.is_file());
+    let is_elliptic = matches!(clause.roles().next(), Some(Not | Never))
+        && clause.roles().count() > 1
+        && !has_unknown_verb(clause);
+    if clause.has(&[Keep]) {
+        implied(Act::Delete)
+    } else if clause.has(&[Avoid]) && names_file() {
+        implied(Act::Touch)
+    } else if clause.has(&[Protected, Shunned, Forbidden]) && !clause.has(&[Command, Program]) {
+        // "The account is frozen" only describes.
+        Verb {
+            loose: clause.has(&[Be, Forbidden]) && clause.has(&[Unknown]),
+            ..implied(Act::Touch)
+        }
+    } else {
+        topic.verb.filter(|_| is_elliptic).unwrap_or(implied(Act::Do))
+    }
+}
+
+/// Whether a word that is no known action stands where the verb would: "don't mangle x".
+fn has_unknown_verb(clause: &Clause) -> bool {
+    let mut roles = clause.roles().skip_while(|role| !role.negates());
+    matches!(roles.next(), Some(Role::Not | Role::Never | Role::ShouldNot))
+        && matches!(roles.next(), Some(Role::Unknown | Role::Common | Role::Text | Role::Code))
+}
+
+/// Whatever an unknown verb means, it is about the files that it names.
+fn named_files(phrases: &[Phrase]) -> Vec<Meaning> {
+    let names_file = |phrase: &&Phrase| {
+        phrase.literals().iter().any(Target::is_file) && !phrase.has(Role::Common)
+    };
+    let scopes =
+        phrases.iter().filter(names_file).map(|phrase| Scope::new(Act::Touch, phrase.literals()));
+    scopes.map(|scope| Meaning { scope, sure: false }).collect()
+}
+
+/// "Nothing goes to origin" is about pushing.
+fn sent(phrases: &[Phrase]) -> Vec<Meaning> {
+    let is_ref = |target: &Target| matches!(target, Target::Name(name) if !name.contains('.'));
+    let mut found = meanings(implied(Act::Send), phrases);
+    for Meaning { scope, .. } in &mut found {
+        if scope.act == Act::Send && scope.targets().any(is_ref) {
+            scope.act = Act::Push;
+        }
+    }
+    found
+}
