@@ -184,7 +184,8 @@ impl Parser<'_> {
         }
         let decoded = escapes::decode(self.since(start), Dialect::Quotes);
         self.raw_next();
-        if mode.is_quoted() && decoded.contains(['$', '`', '}', '"']) {
+        let is_inner = mode.is_quoted() || matches!(mode, Mode::Operand { .. });
+        if is_inner && decoded.contains(['$', '`', '}', '"']) {
             return refuse("bash may expand the result of $'...' again here");
         }
         push_quoted(word, decoded.split('\0').next().unwrap_or_default());

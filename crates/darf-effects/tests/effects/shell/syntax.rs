@@ -59,6 +59,7 @@ fn what_does_not_parse_is_refused_and_earlier_commands_still_count() {
             ("mark a && echo \"open", "<a> !"),
             ("mark a\nif true; then", "<a> !"),
             ("echo )", "!"),
+            ("cat <<E\n${x#${y:-$'$(mark)'}}\nE", "!"),
             ("echo $(($'$(mark)'))", "!"),
             ("echo \"${x?<(mark)}\"", "!"),
             ("mark\\", "<>"),
