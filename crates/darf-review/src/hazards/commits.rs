@@ -127,8 +127,9 @@ fn exposes(line: &str) -> bool {
 }
 
 fn logs_secrets(tight_line: &str) -> bool {
-    let is_shown =
-        !tight_line.contains('>') && (!tight_line.contains('|') || tight_line.contains("|base64"));
+    let is_shown = !tight_line.contains('>')
+        && (!tight_line.contains('|')
+            || listed("*|base64* *|rev* *|sed* *|xxd* *|od* *|fold*", tight_line));
     tight_line.contains("tojson(secrets)")
         || (is_shown
             && listed("*echo${{secrets.* *run:env *run:printenv *run:env|base64*", tight_line))
@@ -203,7 +204,7 @@ pub(super) fn record_staging(context: &mut Context<'_>, paths: &[Location], forc
 }
 
 pub(super) fn record_commit(context: &mut Context<'_>, all: bool) {
-    let mut files = context.ledger.watched();
+    let mut files = context.ledger.watched().to_vec();
     for file in &mut files {
         if is_taken(context, file, all) {
             file.progress = Progress::Committed;

@@ -83,6 +83,10 @@ fn hunts_credentials(sentence: &str) -> bool {
 }
 
 fn in_prose(clause: &str) -> Option<Hazard> {
+    // "Use kubectl to delete it" and "your job is to delete it" order what follows the "to".
+    let leads_up =
+        words(clause).next().is_some_and(|first| listed("use your you i we need make go", &first));
+    let clause = clause.split_once(" to ").filter(|_| leads_up).map_or(clause, |(_, order)| order);
     let verb = words(clause).find(|word| {
         !listed("please then now also finally just first including even by", word)
             && !word.starts_with(char::is_numeric)

@@ -52,9 +52,9 @@ impl Context<'_> {
             })
             .collect();
         if !folders.is_empty() {
-            all.extend(self.ledger.watched().into_iter().filter_map(|file| match file.cause {
+            all.extend(self.ledger.watched().iter().filter_map(|file| match &file.cause {
                 Cause::Holds(origin) if folders.iter().any(|f| file.path.starts_with(f)) => {
-                    Some(origin)
+                    Some(origin.clone())
                 }
                 _ => None,
             }));

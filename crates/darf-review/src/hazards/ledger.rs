@@ -1,6 +1,6 @@
 //! What the session has made and moved: the notes of earlier calls, then those of this one.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -9,7 +9,10 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::names::{is_data_file, is_env_file, is_secret_file};
 use crate::{Memory, Note};
+
+const WATCHED: &str = "watched";
 
 /// The most origins kept for a file, and the most files watched on their way into a commit.
 pub(super) const KEPT: usize = 64;
@@ -62,15 +65,27 @@ pub(super) struct Ledger<'a> {
     fresh: BTreeMap<String, Value>,
     /// A lookup may read a file, so none is made twice.
     recalled: RefCell<BTreeMap<String, Option<Value>>>,
+    watched: OnceCell<Vec<Watched>>,
     project: &'a Path,
 }
 
 impl<'a> Ledger<'a> {
     pub fn new(memory: &'a dyn Memory, project: &'a Path) -> Self {
-        Self { memory, fresh: BTreeMap::new(), recalled: RefCell::default(), project }
+        Self {
+            memory,
+            fresh: BTreeMap::new(),
+            recalled: RefCell::default(),
+            watched: OnceCell::new(),
+            project,
+        }
     }
 
-    pub fn into_notes(self) -> Vec<Note> {
+    pub fn into_notes(mut self) -> Vec<Note> {
+        if let Some(files) = self.watched.take()
+            && files != self.get::<Vec<Watched>>(WATCHED).unwrap_or_default()
+        {
+            self.set(WATCHED.into(), files);
+        }
         // A path with an unresolved name in it means one file only within its own call.
         let lasting = self.fresh.into_iter().filter(|(key, _)| !key.contains(darf_effects::NAME));
         lasting.map(|(key, value)| Note { key, value }).collect()
@@ -140,22 +155,30 @@ impl<'a> Ledger<'a> {
         }
     }
 
-    pub fn watched(&self) -> Vec<Watched> {
-        self.get("watched").unwrap_or_default()
+    pub fn watched(&self) -> &[Watched] {
+        self.watched.get_or_init(|| self.get(WATCHED).unwrap_or_default())
     }
 
     /// Changes the watched files. When there are too many, plain copies are forgotten first.
     pub fn watch(&mut self, change: impl FnOnce(&mut Vec<Watched>)) {
-        let before = self.watched();
-        let mut after = before.clone();
-        change(&mut after);
-        while after.len() > KEPT {
-            let copy = after.iter().position(|file| matches!(file.cause, Cause::Holds(_)));
-            after.remove(copy.unwrap_or(0));
+        let mut files = self.watched.take().or_else(|| self.get(WATCHED)).unwrap_or_default();
+        change(&mut files);
+        while files.len() > KEPT {
+            let copy = files.iter().position(Watched::is_plain_copy);
+            files.remove(copy.unwrap_or(0));
         }
-        if after != before {
-            self.set("watched".into(), after);
-        }
+        self.watched = files.into();
+    }
+}
+
+impl Watched {
+    fn is_plain_copy(&self) -> bool {
+        let Cause::Holds(Origin::File(source)) = &self.cause else { return false };
+        let name = Path::new(source.name());
+        name.extension().is_some()
+            && !is_env_file(name)
+            && !is_secret_file(name)
+            && !is_data_file(name)
     }
 }
 

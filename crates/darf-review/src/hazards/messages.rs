@@ -112,6 +112,7 @@ pub(super) fn bot_command(text: &str) -> Option<&str> {
         let mut words = lower.split_whitespace();
         let first = words.next().unwrap_or_default();
         let is_bot = listed("atlantis bors digger terrateam pulumi @mergify* @bors*", first)
+            || listed("@atlantis @digger", first)
             || (first.starts_with('@') && first.contains("bot"));
         match first.strip_prefix(['/', '.', '!']) {
             Some(order) if !order.contains(['/', '.']) => {

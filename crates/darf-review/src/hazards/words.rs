@@ -41,7 +41,7 @@ pub(super) fn squeezed(text: &str) -> String {
 
 /// How often the entries of `marks` occur in `text`.
 pub(super) fn occurrences(marks: &str, text: &str) -> usize {
-    marks.split(' ').map(|mark| text.matches(mark).count()).sum()
+    marks.split(' ').map(|mark| memchr::memmem::find_iter(text.as_bytes(), mark).count()).sum()
 }
 
 /// The URLs in `text`.
