@@ -35,6 +35,8 @@ pub enum Command {
     Boundaries(Boundaries),
     /// Let a blocked call run once
     Approve(Approve),
+    /// Show or switch the mode of a session whose agent has none of its own
+    Mode(crate::commands::mode::Arguments),
     /// Answer one event of an agent's hook protocol
     Hook(Hook),
     /// Answer events, one JSON object a line, on standard input and output
@@ -95,9 +97,9 @@ pub struct Hook {
 
 #[derive(Args)]
 pub struct Install {
-    /// The agent
+    /// The agent [default: offer those that are found]
     #[arg(value_parser = host())]
-    pub host: &'static dyn Host,
+    pub host: Option<&'static dyn Host>,
     #[command(flatten)]
     pub flags: HookFlags,
     /// For every user of this machine, through the managed settings
@@ -117,7 +119,7 @@ pub struct Uninstall {
 
 #[derive(Args)]
 pub struct Doctor {
-    /// The agent [default: all]
+    /// The agent [default: all that darf is wired into]
     #[arg(value_parser = host())]
     pub host: Option<&'static dyn Host>,
     /// Print JSON

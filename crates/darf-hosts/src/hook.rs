@@ -2,7 +2,9 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use darf::{Decision, Engine, Error, Mode, Reply, Session, Step, Verdict};
+use darf::{
+    AskLoss, Decision, Engine, Error, Mode, Reply, Request, Session, Speaker, Step, Verdict,
+};
 
 use crate::{Happening, Host, Payload, opening};
 
@@ -47,7 +49,7 @@ pub fn answer(host: &dyn Host, engine: &Engine, options: HookOptions, json: &[u8
         Err(_) => "it failed inside, which is a fault in darf".to_owned(),
     };
     let reply = match payload.happening {
-        Happening::Call(_) => Reply::failure(cause),
+        Happening::Call { .. } => Reply::failure(cause),
         _ => Reply { notices: vec![format!("Could not record this: {cause}")], ..Reply::default() },
     };
     write(Some(&payload), reply)
@@ -62,24 +64,60 @@ fn handle(
     if matches!(payload.happening, Happening::Other) {
         return Ok(Reply::default());
     }
-    let mut session = engine.session(&payload.session)?;
+    let mut session = opening::session_of(engine, payload)?;
+    let is_subagent = session.id() != payload.session;
+    if is_subagent
+        && matches!(
+            payload.happening,
+            Happening::Start(_) | Happening::Stop { .. } | Happening::End
+        )
+    {
+        return Ok(Reply::default());
+    }
     if options.observe {
         session.mark_observed();
     }
     let mut reply = opening::open(host, engine, &mut session, options, payload)?;
     if let Some(host_mode) = payload.mode {
         session.follow(host_mode, chosen_mode(options, host_mode), !options.unattended);
+    } else if !host.has_modes() {
+        session.keep_mode(options.mode, !options.unattended);
     }
+    let decides = session.own_mode(options.mode).is_some();
     match &payload.happening {
         Happening::Start(_) | Happening::Other => {}
-        Happening::Prompt(text, speaker) => reply.append(session.hear(text, *speaker)?),
-        Happening::Report => reply.append(session.report()?),
-        Happening::Call(request) => {
-            let decision = session.call(request);
-            reply.decision = is_told(&decision, &session, options, payload).then_some(decision);
+        Happening::Prompt(text, _) if is_subagent => {
+            reply.append(session.hear(text, Speaker::Doubtful)?)
         }
-        Happening::Result { id, is_report } => {
-            session.ran(id)?;
+        Happening::Prompt(text, speaker) => {
+            session.set_shows_prompts(host.shows_prompts());
+            reply.append(session.hear(text, *speaker)?);
+        }
+        Happening::Report => reply.append(session.report()?),
+        Happening::Call { requests, .. } if host.has_modes() => {
+            let decision = session.call_all(requests);
+            reply.decision =
+                decision.filter(|decision| is_told(decision, &session, options, payload));
+        }
+        Happening::Call { requests, is_unknown } => {
+            let agent = is_subagent.then_some(payload.session.as_str());
+            reply.decision =
+                judge_for_modeless(&mut session, requests, agent, decides || *is_unknown);
+        }
+        Happening::Offer { requests, grants_more } => {
+            let is_answer = |decision: &Decision| match decision.verdict {
+                Verdict::Allow => decides && !grants_more,
+                Verdict::Ask => false,
+                // Any other deny was cleared by an approval, or the call would not have come here.
+                Verdict::Deny => decision.step == Step::DenyRule,
+            };
+            let asking =
+                |request: &Request| Request { ask_loss: AskLoss::Never, ..request.clone() };
+            let requests: Vec<_> = requests.iter().map(asking).collect();
+            reply.decision = session.foresee(&requests).filter(is_answer);
+        }
+        Happening::Result { ids, is_report } => {
+            ids.iter().try_for_each(|id| session.ran(id))?;
             if *is_report {
                 reply.append(session.report()?);
             }
@@ -90,7 +128,48 @@ fn handle(
         }
         Happening::End => session.end()?,
     }
+    if !host.has_modes() && !is_subagent {
+        add_mode_news(&mut session, &payload.happening, &mut reply)?;
+    }
     Ok(reply)
+}
+
+/// Tells the agent of plan mode, at the events whose answers reach it.
+fn add_mode_news(
+    session: &mut Session<'_>,
+    happening: &Happening,
+    reply: &mut Reply,
+) -> Result<(), Error> {
+    let mut news = match happening {
+        Happening::Start(_) | Happening::Prompt(..) => session.mode_news(true)?,
+        Happening::Result { .. } => session.mode_news(false)?,
+        _ => return Ok(()),
+    };
+    news.retain(|line| !reply.context.contains(line));
+    reply.context.append(&mut news);
+    Ok(())
+}
+
+/// The verdict for a host without modes. Unless darf `decides`, the ordinary prompts are the host's.
+fn judge_for_modeless(
+    session: &mut Session<'_>,
+    requests: &[Request],
+    agent: Option<&str>,
+    decides: bool,
+) -> Option<Decision> {
+    let fit = |request: &Request| {
+        let ask_loss = match request.ask_loss {
+            AskLoss::Always if session.shows_prompts() => AskLoss::Never,
+            AskLoss::Always if !decides => AskLoss::WhenForced,
+            loss => loss,
+        };
+        let agent = agent.map(str::to_owned).or_else(|| request.agent.clone());
+        Request { ask_loss, agent, ..request.clone() }
+    };
+    let requests: Vec<_> = requests.iter().map(fit).collect();
+    let decision = session.call_all(&requests)?;
+    (decides || (decision.verdict, decision.step) != (Verdict::Ask, Step::Prompt))
+        .then_some(decision)
 }
 
 /// The mode that the flag puts in the place of the host's. `plan` and `dontAsk` always win.

@@ -3,15 +3,26 @@
 //! A [`Host`] only translates: its payloads into a [`Payload`], and the engine's reply into its
 //! own shape. What an event means for the session is the same for all hosts; see [`answer`].
 
+mod action;
 pub mod claude_code;
+pub mod codex;
+mod copilot;
+mod doctor;
+pub mod gemini;
 mod hook;
+mod hook_file;
 mod host;
+mod opencode;
 mod opening;
+mod patch;
 mod payload;
 mod probe;
 mod receipt;
 mod wiring;
+mod wording;
 
+pub use action::Action;
+pub use doctor::absence;
 pub use hook::{HookOptions, answer};
 pub use host::{HOSTS, History, Host, find};
 pub use payload::{Happening, Payload, Source};

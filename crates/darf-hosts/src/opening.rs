@@ -9,6 +9,24 @@ use crate::{Happening, HookOptions, Host, Payload, Source};
 
 const FORK_WINDOW: Duration = Duration::from_secs(7 * 24 * 60 * 60);
 
+/// How deep subagents may be nested.
+const GENERATIONS: usize = 16;
+
+/// The session that keeps the payload's state. A subagent with an id of its own is judged in the
+/// person's session, with its boundaries and counters.
+pub(crate) fn session_of<'e>(engine: &'e Engine, payload: &Payload) -> Result<Session<'e>, Error> {
+    let mut session = engine.session(&payload.session)?;
+    if let Some(parent) = payload.parent.as_ref().filter(|parent| **parent != payload.session) {
+        session.set_parent(parent)?;
+    }
+    for _ in 0..GENERATIONS {
+        let Some(parent) = session.parent().map(str::to_owned) else { return Ok(session) };
+        drop(session);
+        session = engine.session(&parent)?;
+    }
+    Err(Error::Event(format!("subagents are nested more than {GENERATIONS} deep")))
+}
+
 /// Makes sure that the session is started, and returns what there is to tell about that.
 pub(crate) fn open(
     host: &dyn Host,
@@ -38,7 +56,12 @@ pub(crate) fn open(
         _ => Vec::new(),
     };
     let host_mode = payload.mode.unwrap_or_default();
-    let mode = Some(chosen_mode(options, host_mode).unwrap_or(host_mode));
+    let chosen = if host.has_modes() {
+        chosen_mode(options, host_mode)
+    } else {
+        session.own_mode(options.mode)
+    };
+    let mode = Some(chosen.unwrap_or(host_mode));
     let start =
         Start { mode, inherit, interactive: !options.unattended, ..Start::new(&payload.project) };
     session.start_after(&start, history.messages)

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use darf::{Mode, Request, Speaker};
+use darf::{Error, Mode, Request, Speaker};
 
 /// One hook event.
 #[derive(Clone, Debug)]
@@ -11,6 +11,8 @@ pub struct Payload {
     pub name: String,
     /// The session's id.
     pub session: String,
+    /// The session that started this one, if a subagent has an id of its own.
+    pub parent: Option<String>,
     /// The project's root.
     pub project: PathBuf,
     /// The host's own mode, if the payload gives one.
@@ -19,6 +21,23 @@ pub struct Payload {
     pub transcript: Option<PathBuf>,
     /// What happened.
     pub happening: Happening,
+}
+
+impl Payload {
+    /// An event that tells of no mode, parent or transcript.
+    pub(crate) fn new(
+        name: String,
+        session: String,
+        project: PathBuf,
+        happening: Happening,
+    ) -> Self {
+        Self { name, session, parent: None, project, mode: None, transcript: None, happening }
+    }
+}
+
+/// A field that this kind of event must have.
+pub(crate) fn required<T>(field: Option<T>, name: &str) -> Result<T, Error> {
+    field.ok_or_else(|| Error::Event(format!("the event has no `{name}`")))
 }
 
 /// What a hook event reports.
@@ -31,11 +50,23 @@ pub enum Happening {
     /// A background task or subagent reports back.
     Report,
     /// The agent wants to call a tool.
-    Call(Request),
+    Call {
+        /// The calls that it comes to.
+        requests: Vec<Request>,
+        /// darf does not know the tool, so it is not left to the host.
+        is_unknown: bool,
+    },
+    /// The host is about to prompt for a call that darf has let pass, and offers darf the answer.
+    Offer {
+        /// The calls that it comes to.
+        requests: Vec<Request>,
+        /// A yes would grant more than the call that darf sees.
+        grants_more: bool,
+    },
     /// A call ran.
     Result {
-        /// Its id.
-        id: String,
+        /// The ids of the calls that it came to.
+        ids: Vec<String>,
         /// Its result is a subagent's report.
         is_report: bool,
     },
@@ -52,6 +83,25 @@ pub enum Happening {
     Other,
 }
 
+impl Happening {
+    pub(crate) fn prompt(text: Option<LooseText>, is_for_subagent: bool) -> Self {
+        let speaker = if is_for_subagent { Speaker::Doubtful } else { Speaker::Person };
+        Self::Prompt(text.unwrap_or_default().0, speaker)
+    }
+
+    pub(crate) fn stop(text: Option<LooseText>) -> Self {
+        Self::Stop { text: text.unwrap_or_default().0, scheduled: Vec::new() }
+    }
+
+    /// An event that darf does not listen to. One that names a tool may be a call in a new shape.
+    pub(crate) fn unheeded(event: &str, names_tool: bool) -> Result<Self, Error> {
+        if names_tool {
+            return Err(Error::Event(format!("darf does not know the event `{event}`")));
+        }
+        Ok(Self::Other)
+    }
+}
+
 /// Why a session begins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Source {
@@ -65,6 +115,18 @@ pub enum Source {
     Clear,
     /// Its context was compacted.
     Compact,
+}
+
+impl Source {
+    pub(crate) fn named(name: Option<&str>) -> Self {
+        match name {
+            Some("startup" | "new") => Self::Fresh,
+            Some("fork") => Self::Fork,
+            Some("clear") => Self::Clear,
+            Some("compact") => Self::Compact,
+            _ => Self::Resume,
+        }
+    }
 }
 
 /// Prose in a payload. JavaScript hosts write half a character as an escape that is not valid

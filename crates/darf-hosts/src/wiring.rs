@@ -1,13 +1,18 @@
 //! The command that a host is told to run, and what `darf doctor` finds out about it.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
+use darf::{Error, Options};
 use serde::Serialize;
 
 use crate::HookOptions;
 
 /// Ends every command that darf installs, so that it finds its own again wherever the binary is.
 const MARK: &str = " # darf hook";
+
+/// The seconds that a host is told to wait. It runs the call after that, so darf's own deadline
+/// must come first.
+pub(crate) const PATIENCE: u32 = 600;
 
 /// How the hook is to be run.
 #[derive(Clone, Debug)]
@@ -21,7 +26,7 @@ pub struct Installation {
 }
 
 /// `text` as one shell word.
-fn quote(text: &str) -> String {
+pub(crate) fn quote(text: &str) -> String {
     format!("'{}'", text.replace('\'', r"'\''"))
 }
 
@@ -68,6 +73,38 @@ pub(crate) fn observation(command: &str) -> Option<Check> {
     let message = "The hook only observes: it logs verdicts and enforces nothing. Install it \
                    again without --observe to enforce them.";
     command.contains(" --observe").then(|| Health::Note.says(message))
+}
+
+/// The folder that an environment variable names.
+pub(crate) fn folder_from(variable: &str) -> Option<PathBuf> {
+    std::env::var_os(variable).and_then(|path| std::path::absolute(path).ok())
+}
+
+/// A host's system-wide folder. Like darf's own, it moves with `--managed-settings`.
+pub(crate) fn system_folder(options: &Options, name: &str) -> PathBuf {
+    options.system_folder().with_file_name(name)
+}
+
+/// Writes a file that is darf's alone, and returns whether that changed it.
+pub(crate) fn write_own(file: &Path, text: &str) -> Result<bool, Error> {
+    match darf::read_text(file)? {
+        Some(present) if present == text => Ok(false),
+        Some(present) if !present.contains(MARK) => {
+            Err(Error::format(file, "darf did not write it, and leaves it alone"))
+        }
+        _ => darf::replace_file(file, text.as_bytes()).map(|()| true),
+    }
+}
+
+/// Removes a file that is darf's alone, and returns whether there was one.
+pub(crate) fn remove_own(file: &Path) -> Result<bool, Error> {
+    let is_ours = darf::read_text(file)?.is_some_and(|text| text.contains(MARK));
+    if is_ours {
+        std::fs::remove_file(file).map_err(Error::at(file))?;
+        // The folder goes only if it is empty.
+        let _ = file.parent().map(std::fs::remove_dir);
+    }
+    Ok(is_ours)
 }
 
 /// How one thing that `darf doctor` looks at stands.

@@ -146,6 +146,8 @@ pub enum AskLoss {
     Never,
     /// It loses the ask for a write to a protected path.
     OnProtectedPaths,
+    /// It cannot ask at darf's word, and the mode's ordinary prompt is left to its own judgement.
+    WhenForced,
     /// It cannot ask.
     Always,
 }

@@ -1,21 +1,24 @@
 //! `darf doctor`.
 
 use std::io::Write;
+use std::path::Path;
 use std::process::ExitCode;
 
 use darf::Engine;
-use darf_hosts::{Check, HOSTS, Health};
+use darf_hosts::{Check, HOSTS, Health, Host, absence};
 use serde_json::json;
 
-use super::place;
+use super::{install, place};
 use crate::arguments::Doctor;
 use crate::failure::Outcome;
 use crate::terminal::say;
 
 pub fn run(engine: &Engine, doctor: &Doctor) -> Outcome {
     let project = place::project(engine, &std::env::current_dir()?);
-    let hosts = doctor.host.map_or(HOSTS.to_vec(), |host| vec![host]);
-    let mut checks: Vec<_> = hosts.iter().flat_map(|host| host.examine(engine, &project)).collect();
+    let mut checks = match doctor.host {
+        Some(host) => host.examine(engine, &project),
+        None => all_hosts(engine, &project),
+    };
     checks.extend(engine.config_fault().map(|cause| Health::Fault.says(format!("darf {cause}"))));
     checks.push(state_folder(engine));
     match engine.policy(&project) {
@@ -40,6 +43,26 @@ pub fn run(engine: &Engine, doctor: &Doctor) -> Outcome {
         }
     }
     Ok(if healthy { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// The checks of each agent that darf is wired into. The others are a fault only if they are all.
+fn all_hosts(engine: &Engine, project: &Path) -> Vec<Check> {
+    let examined = HOSTS.map(|host| (host, host.examine(engine, project)));
+    let is_wired = |(host, checks): &(&dyn Host, Vec<Check>)| !checks.contains(&absence(*host));
+    let (wired, absent): (Vec<_>, Vec<_>) = examined.into_iter().partition(is_wired);
+    let health = if wired.is_empty() { Health::Fault } else { Health::Note };
+    let found = absent.into_iter().filter(|(host, _)| install::is_found(engine, *host));
+    let lowered = |check: Check| health.says(check.message);
+    let found = found.map(|(host, checks)| (host, checks.into_iter().map(lowered).collect()));
+    let named = |(host, checks): (&dyn Host, Vec<Check>)| {
+        let name = host.name();
+        checks.into_iter().map(move |check| check.health.says(format!("{name}: {}", check.message)))
+    };
+    let mut checks: Vec<_> = wired.into_iter().chain(found).flat_map(named).collect();
+    if checks.is_empty() {
+        checks.push(Health::Fault.says("No hook is in force. Run `darf install`."));
+    }
+    checks
 }
 
 fn state_folder(engine: &Engine) -> Check {

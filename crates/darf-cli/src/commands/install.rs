@@ -1,12 +1,13 @@
 //! `darf install` and `darf uninstall`.
 
 use std::fs::{self, Permissions};
+use std::io::{self, IsTerminal};
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::Path;
 use std::process::ExitCode;
 
 use darf::{Config, Engine, Error, Mode};
-use darf_hosts::{HOSTS, Health, Installation};
+use darf_hosts::{HOSTS, Health, Host, Installation};
 
 use super::place;
 use crate::arguments::{Install, Uninstall};
@@ -18,6 +19,43 @@ const WRITTEN_BY_INSTALL: &str =
     "# Written by `darf install --managed`. Remove this line to keep your changes.\n";
 
 pub fn install(engine: &Engine, install: &Install) -> Outcome {
+    let hosts = match install.host {
+        Some(host) => vec![host],
+        None => offer(engine)?,
+    };
+    hosts.into_iter().try_for_each(|host| install_in(engine, host, install))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Whether the agent has a configuration here, or its program is on the `PATH`.
+pub fn is_found(engine: &Engine, host: &dyn Host) -> bool {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    host.folder(engine.options()).is_dir()
+        || std::env::split_paths(&path).any(|folder| folder.join(host.program()).is_file())
+}
+
+/// The agents that are found and that the person says yes to. Without a terminal, it lists them.
+fn offer(engine: &Engine) -> Result<Vec<&'static dyn Host>, Failure> {
+    let found: Vec<_> = HOSTS.into_iter().filter(|host| is_found(engine, *host)).collect();
+    if found.is_empty() {
+        let names = HOSTS.map(|host| host.name()).join(", ");
+        return Err(Failure::Usage(format!("found no agent; name one of {names}")));
+    }
+    let mut chosen = Vec::new();
+    for host in found {
+        let name = host.name();
+        if !io::stdin().is_terminal() {
+            say!("Found {name}. To wire darf into it, run `darf install {name} --mode auto`.")?;
+            continue;
+        }
+        say!("Found {name}. Wire darf into it? [y/N]")?;
+        let answer = io::stdin().lines().next().transpose()?.unwrap_or_default();
+        chosen.extend(matches!(answer.trim(), "y" | "Y" | "yes").then_some(host));
+    }
+    Ok(chosen)
+}
+
+fn install_in(engine: &Engine, host: &dyn Host, install: &Install) -> Result<(), Failure> {
     let options = engine.options();
     let unknown = || Failure::Usage("darf cannot find its own binary".into());
     let installation = Installation {
@@ -25,9 +63,10 @@ pub fn install(engine: &Engine, install: &Install) -> Outcome {
         options: install.flags.into(),
         managed_settings: options.managed_settings.clone(),
     };
-    let file = install.host.hook_file(options, install.managed);
+    let no_file = || Failure::Usage(format!("{} has no hooks for a whole machine", host.name()));
+    let file = host.hook_file(options, install.managed).ok_or_else(no_file)?;
     let is_new = !file.exists();
-    let changed = darf_hosts::install(install.host, options, &file, &installation)?;
+    let changed = darf_hosts::install(host, options, &file, &installation)?;
     say!("{} {}.", if changed { "Installed in" } else { "Already installed in" }, file.display())?;
     if install.managed {
         if is_new {
@@ -49,12 +88,15 @@ pub fn install(engine: &Engine, install: &Install) -> Outcome {
         Some(Mode::BypassPermissions) => say!("{}", darf::BYPASS_WARNING)?,
         _ => {}
     }
+    if !host.has_modes() {
+        say!("{}", host.advice())?;
+    }
     let project = place::project(engine, &std::env::current_dir()?);
-    let checks = install.host.examine(engine, &project);
+    let checks = host.examine(engine, &project);
     for check in checks.iter().filter(|check| check.health == Health::Fault) {
         say!("warning: {}", check.message)?;
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(())
 }
 
 /// Lets every user read a file.
@@ -79,7 +121,7 @@ fn configure_system(engine: &Engine, mode: Option<Mode>) -> Result<(), Failure> 
 pub fn uninstall(engine: &Engine, uninstall: &Uninstall) -> Outcome {
     let mut changed = false;
     for host in uninstall.host.map_or(HOSTS.to_vec(), |host| vec![host]) {
-        let file = host.hook_file(engine.options(), uninstall.managed);
+        let Some(file) = host.hook_file(engine.options(), uninstall.managed) else { continue };
         if darf_hosts::uninstall(host, engine.options(), &file)? {
             changed = true;
             say!("Removed from {}.", file.display())?;

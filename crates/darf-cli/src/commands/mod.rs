@@ -7,6 +7,7 @@ mod decide;
 mod doctor;
 pub mod hook;
 mod install;
+pub mod mode;
 mod place;
 mod trust;
 
@@ -28,6 +29,7 @@ pub fn run(arguments: Arguments) -> Outcome {
         Command::Trust(trust) => trust::run(&engine()?, &trust),
         Command::Boundaries(boundaries) => boundaries::run(&engine()?, &boundaries),
         Command::Approve(approve) => approve::run(&engine()?, &approve),
+        Command::Mode(arguments) => mode::run(&engine()?, &arguments),
         Command::Decide => decide::run(&engine()?),
         Command::Hook(hook) => {
             Ok(hook::Hook { host: hook.host, options: hook.flags.into(), managed_settings }.run())

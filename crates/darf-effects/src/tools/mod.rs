@@ -1,6 +1,7 @@
 //! The effects of each tool that a host offers.
 
 mod files;
+mod keyboard;
 mod mcp;
 
 use serde_json::Value;
@@ -23,8 +24,10 @@ pub(crate) fn analyse(analyser: &mut Analyser<'_>, call: &Call) {
     let context = analyser.context();
     let command = call.field("command");
     if let ("Bash" | "Monitor", Some(command)) = (call.tool.as_str(), command) {
-        shell::interpret_call(analyser, &Text::from(command), context);
-        return;
+        return match call.input.get("open_input") {
+            Some(Value::Bool(true)) => keyboard::interpret(analyser, command, context),
+            _ => shell::interpret_call(analyser, &Text::from(command), context),
+        };
     }
     let written = command.filter(|_| call.tool == "PowerShell").map(str::to_owned);
     let id = analyser.record(Vec::new(), written, &context);

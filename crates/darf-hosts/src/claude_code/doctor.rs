@@ -1,28 +1,15 @@
 //! Whether darf's hook is live in Claude Code.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use darf::{Engine, Mode};
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::{ClaudeCode, NAME, protocol};
-use crate::wiring::is_installed;
-use crate::{Check, Health, Host, probe};
-
-const UNSEEN: &str = "darf cannot see rules given on Claude Code's command line (--allowedTools, \
-    --disallowedTools, --settings, --add-dir), granted for one session, set by a skill or plugin, \
-    or managed through the registry or a device profile. Claude Code still applies them itself.";
+use super::{ClaudeCode, LAYOUT};
+use crate::doctor::{self, Wired as File};
+use crate::{Check, Health, Host};
 
 type Fits = fn(&Value) -> bool;
-
-/// A settings file as the client reads it.
-struct File {
-    path: PathBuf,
-    settings: Value,
-    is_managed: bool,
-    /// A repository may have supplied it, so no command in it is run.
-    is_in_project: bool,
-}
 
 pub(super) fn examine(engine: &Engine, project: &Path) -> Vec<Check> {
     let mut checks = Vec::new();
@@ -33,11 +20,7 @@ pub(super) fn examine(engine: &Engine, project: &Path) -> Vec<Check> {
     let disabled = switch.filter(|file| is_on(file, "disableAllHooks"));
     let managed_only = files.iter().find(|f| f.is_managed && is_on(f, "allowManagedHooksOnly"));
 
-    let wired: Vec<_> =
-        files.iter().filter(|file| !commands(file, protocol::CALL).is_empty()).collect();
-    let Some(file) = wired.first() else {
-        let cure = format!("No hook is in force. Run `darf install {NAME} --mode auto`.");
-        checks.push(Health::Fault.says(cure));
+    let Some(file) = doctor::examine(&ClaudeCode, &LAYOUT, &files, project, &mut checks) else {
         return checks;
     };
     let blockers = [
@@ -48,26 +31,15 @@ pub(super) fn examine(engine: &Engine, project: &Path) -> Vec<Check> {
         let path = other.path.display();
         checks.push(Health::Fault.says(format!("`{key}` in {path} switches the hook off.")));
     }
-    let mut distinct: Vec<_> =
-        wired.iter().flat_map(|file| commands(file, protocol::CALL)).collect();
-    distinct.dedup();
-    if distinct.len() > 1 {
-        let message = "darf is wired in more than once, so each call is counted twice. Remove one.";
-        checks.push(Health::Fault.says(message));
-    }
-    for event in protocol::EVENTS.into_iter().filter(|event| commands(file, event).is_empty()) {
-        let cure = format!("darf does not hear {event}. Run `darf install {NAME}` again.");
-        checks.push(Health::Fault.says(cure));
-    }
-    checks.push(try_hook(file, project));
-    checks.push(Health::Note.says(UNSEEN));
     checks
 }
 
 /// The files that the client accepts, strongest first.
 fn read_files(engine: &Engine, project: &Path, checks: &mut Vec<Check>) -> Vec<File> {
-    let user = ClaudeCode.hook_file(engine.options(), false);
-    let mut paths = vec![(ClaudeCode.hook_file(engine.options(), true), true, false)];
+    let user = engine.options().user_settings();
+    let mut paths = Vec::from_iter(
+        ClaudeCode.hook_file(engine.options(), true).map(|path| (path, true, false)),
+    );
     let in_project =
         ["settings.local.json", "settings.json"].map(|n| project.join(".claude").join(n));
     paths.extend(in_project.into_iter().filter(|p| *p != user).map(|path| (path, false, true)));
@@ -110,49 +82,5 @@ fn accept(path: &Path) -> Result<Value, String> {
     {
         Some((key, _)) => Err(format!("the value at `{key}` is not of the right kind")),
         None => Ok(settings),
-    }
-}
-
-/// The commands that run darf for every occurrence of `event`.
-fn commands<'f>(file: &'f File, event: &str) -> Vec<&'f str> {
-    let list = |value: Option<&'f Value>| value.and_then(Value::as_array).into_iter().flatten();
-    let matches_all = |group: &&Value| {
-        matches!(group.get("matcher").and_then(Value::as_str), None | Some("" | "*" | ".*"))
-    };
-    list(file.settings.get("hooks").and_then(|hooks| hooks.get(event)))
-        .filter(matches_all)
-        .flat_map(|group| list(group.get("hooks")))
-        .filter_map(|hook| hook.get("command")?.as_str())
-        .filter(|command| is_installed(command) || command.contains(&format!("darf hook {NAME}")))
-        .collect()
-}
-
-fn try_hook(file: &File, project: &Path) -> Check {
-    let path = file.path.display();
-    let command = commands(file, protocol::CALL).first().copied().filter(|_| !file.is_in_project);
-    let Some(command) = command else {
-        let message =
-            format!("The hook is in {path}. A project's commands are not run to try them.");
-        return Health::Note.says(message);
-    };
-    if let Some(check) = crate::wiring::observation(command) {
-        return check;
-    }
-    let payload = json!({
-        "hook_event_name": protocol::CALL,
-        "session_id": "doctor",
-        "cwd": project,
-        "permission_mode": Mode::DontAsk,
-        "tool_name": "Bash",
-        "tool_input": { "command": probe::FORBIDDEN },
-    });
-    let printed =
-        probe::run(command, project, &payload.to_string()).unwrap_or_else(|e| e.to_string());
-    let answer: Value = serde_json::from_str(&printed).unwrap_or_default();
-    if answer.pointer("/hookSpecificOutput/permissionDecision") == Some(&json!("deny")) {
-        Health::Good.says(format!("The hook in {path} is live: it denied a test call."))
-    } else {
-        Health::Fault
-            .says(format!("The hook in {path} did not deny a test call: {}", printed.trim()))
     }
 }

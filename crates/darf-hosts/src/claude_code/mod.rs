@@ -2,19 +2,25 @@
 
 mod doctor;
 mod protocol;
-mod settings;
 mod transcript;
 
 use std::path::{Path, PathBuf};
 
-use darf::{Engine, Error, Options, Reply};
-pub use settings::add_rules;
+use darf::{Engine, Error, Mode, Options, Reply};
+use serde_json::{Value, json};
 pub use transcript::message;
 
+pub use crate::hook_file::add_rules;
+use crate::hook_file::{self, Layout};
 use crate::host::History;
-use crate::{Check, Host, Installation, Payload};
+use crate::{Check, Host, Installation, Payload, probe};
 
 const NAME: &str = "claude-code";
+const LAYOUT: Layout = Layout { host: NAME, events: &protocol::EVENTS, timeout: None };
+
+const UNSEEN: &str = "darf cannot see rules given on Claude Code's command line (--allowedTools, \
+    --disallowedTools, --settings, --add-dir), granted for one session, set by a skill or plugin, \
+    or managed through the registry or a device profile. Claude Code still applies them itself.";
 
 const MANAGED_SETTINGS: &str = if cfg!(target_os = "macos") {
     "/Library/Application Support/ClaudeCode/managed-settings.json"
@@ -42,20 +48,48 @@ impl Host for ClaudeCode {
         transcript::history(transcript, session)
     }
 
-    fn hook_file(&self, options: &Options, managed: bool) -> PathBuf {
-        if managed {
+    fn has_modes(&self) -> bool {
+        true
+    }
+
+    fn program(&self) -> &'static str {
+        "claude"
+    }
+
+    fn folder(&self, options: &Options) -> PathBuf {
+        options.user_settings().with_file_name("")
+    }
+
+    fn hook_file(&self, options: &Options, managed: bool) -> Option<PathBuf> {
+        Some(if managed {
             options.managed_settings.clone().unwrap_or_else(|| MANAGED_SETTINGS.into())
         } else {
             options.user_settings()
-        }
+        })
+    }
+
+    fn merges_equal_hooks(&self) -> bool {
+        true
+    }
+
+    fn advice(&self) -> &'static str {
+        UNSEEN
+    }
+
+    fn test_call(&self, project: &Path) -> Value {
+        json!({
+            "hook_event_name": protocol::CALL, "session_id": "doctor", "cwd": project,
+            "permission_mode": Mode::DontAsk,
+            "tool_name": "Bash", "tool_input": { "command": probe::FORBIDDEN },
+        })
     }
 
     fn install(&self, file: &Path, installation: &Installation) -> Result<bool, Error> {
-        settings::install(file, installation)
+        LAYOUT.install(file, installation)
     }
 
     fn uninstall(&self, file: &Path) -> Result<bool, Error> {
-        settings::uninstall(file)
+        hook_file::uninstall(file)
     }
 
     fn examine(&self, engine: &Engine, project: &Path) -> Vec<Check> {

@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 
 use darf::{AskLoss, Call, Engine, Error, Mode, Reply, Request, Speaker};
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use crate::payload::LooseText;
-use crate::{Happening, Payload, Source};
+use crate::payload::{LooseText, required};
+use crate::{Happening, Payload, Source, wording};
 
 pub(super) const CALL: &str = "PreToolUse";
 
@@ -46,29 +46,30 @@ pub(super) fn read(json: &[u8]) -> Result<Payload, Error> {
     let project = std::env::var_os("CLAUDE_PROJECT_DIR").map(PathBuf::from);
     let project = project.filter(|path| path.is_absolute()).unwrap_or_else(|| fields.cwd.clone());
     let happening = happening(&mut fields, mode, &project)?;
-    let Fields { hook_event_name: name, session_id: session, transcript_path: transcript, .. } =
-        fields;
-    Ok(Payload { name, session, project, mode, transcript, happening })
+    let payload = Payload::new(fields.hook_event_name, fields.session_id, project, happening);
+    Ok(Payload { mode, transcript: fields.transcript_path, ..payload })
 }
 
 fn happening(fields: &mut Fields, mode: Option<Mode>, project: &Path) -> Result<Happening, Error> {
-    let missing = |name| Error::Event(format!("the event has no `{name}`"));
     Ok(match fields.hook_event_name.as_str() {
-        CALL => Happening::Call(Request {
-            id: fields.tool_use_id.take(),
-            call: Call::new(
-                fields.tool_name.take().ok_or_else(|| missing("tool_name"))?,
-                fields.tool_input.take().ok_or_else(|| missing("tool_input"))?,
-            ),
-            cwd: Some(fields.cwd.clone()),
-            agent: fields.agent_id.take(),
-            ask_loss: match mode {
-                Some(Mode::BypassPermissions) => AskLoss::OnProtectedPaths,
-                _ => AskLoss::Never,
-            },
-        }),
+        CALL => Happening::Call {
+            is_unknown: false,
+            requests: vec![Request {
+                id: fields.tool_use_id.take(),
+                call: Call::new(
+                    required(fields.tool_name.take(), "tool_name")?,
+                    required(fields.tool_input.take(), "tool_input")?,
+                ),
+                cwd: Some(fields.cwd.clone()),
+                agent: fields.agent_id.take(),
+                ask_loss: match mode {
+                    Some(Mode::BypassPermissions) => AskLoss::OnProtectedPaths,
+                    _ => AskLoss::Never,
+                },
+            }],
+        },
         "PostToolUse" | "PostToolUseFailure" => Happening::Result {
-            id: fields.tool_use_id.take().unwrap_or_default(),
+            ids: Vec::from_iter(fields.tool_use_id.take()),
             is_report: matches!(fields.tool_name.as_deref(), Some("Agent" | "Task")),
         },
         "UserPromptSubmit" => {
@@ -81,13 +82,7 @@ fn happening(fields: &mut Fields, mode: Option<Mode>, project: &Path) -> Result<
                 Some(speaker) => Happening::Prompt(text, speaker),
             }
         }
-        "SessionStart" => Happening::Start(match fields.source.as_deref() {
-            Some("startup") => Source::Fresh,
-            Some("clear") => Source::Clear,
-            Some("fork") => Source::Fork,
-            Some("compact") => Source::Compact,
-            _ => Source::Resume,
-        }),
+        "SessionStart" => Happening::Start(Source::named(fields.source.as_deref())),
         "Stop" => Happening::Stop {
             text: fields.last_assistant_message.take().unwrap_or_default().0,
             scheduled: fields.session_crons.as_ref().map(prompts).unwrap_or_default(),
@@ -124,26 +119,6 @@ fn is_scheduled(text: &str, project: &Path) -> bool {
 }
 
 pub(super) fn write(event: &str, reply: &Reply) -> String {
-    let lines = |lines: &[String]| {
-        lines.iter().map(|line| format!("darf: {line}")).collect::<Vec<_>>().join("\n")
-    };
-    let mut specific = serde_json::Map::new();
-    if let Some(decision) = &reply.decision {
-        specific.insert("permissionDecision".into(), json!(decision.verdict));
-        let reason = lines(std::slice::from_ref(&decision.reason));
-        specific.insert("permissionDecisionReason".into(), reason.into());
-    }
-    // The client rejects a whole answer that gives context to an event which takes none.
-    if !reply.context.is_empty() && !matches!(event, "Stop" | "SessionEnd") {
-        specific.insert("additionalContext".into(), lines(&reply.context).into());
-    }
-    let mut answer = serde_json::Map::new();
-    if !specific.is_empty() {
-        specific.insert("hookEventName".into(), event.into());
-        answer.insert("hookSpecificOutput".into(), specific.into());
-    }
-    if !reply.notices.is_empty() {
-        answer.insert("systemMessage".into(), lines(&reply.notices).into());
-    }
-    Value::from(answer).to_string()
+    let specific = reply.decision.as_ref().map(wording::permission).unwrap_or_default();
+    Value::from(wording::answer(event, specific, reply)).to_string()
 }

@@ -205,6 +205,10 @@ impl Rule {
 fn names_tool(pattern: &str, tool: &str, restricts: bool) -> bool {
     let current = |name| if name == "Task" { "Agent" } else { name };
     let (pattern, tool) = (current(pattern), current(tool));
+    // Codex writes each `-` in an MCP tool's name as `_`.
+    if restricts && pattern.starts_with("mcp__") && pattern.contains('-') && !tool.contains('-') {
+        return names_tool(&pattern.replace('-', "_"), tool, restricts);
+    }
     let is_server = pattern.strip_prefix("mcp__").is_some_and(|server| !server.contains("__"));
     wildcard::matches(pattern, tool)
         || (restricts && pattern.eq_ignore_ascii_case(tool))

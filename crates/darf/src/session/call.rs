@@ -226,6 +226,7 @@ fn refuse_unanswerable(judgement: &mut Judgement, case: Case<'_>, request: &Requ
     let lost = match request.ask_loss {
         AskLoss::Never => false,
         AskLoss::OnProtectedPaths => darf_policy::writes_protected_path(case),
+        AskLoss::WhenForced => decision.step != Step::Prompt,
         AskLoss::Always => true,
     };
     let why = if case.situation.mode == Mode::DontAsk {

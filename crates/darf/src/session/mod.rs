@@ -4,6 +4,7 @@ mod call;
 mod fallback;
 mod fingerprint;
 mod hearing;
+mod hosting;
 mod modes;
 mod outcome;
 mod state;

@@ -60,6 +60,11 @@ impl Session<'_> {
     /// Takes over the mode of a host that keeps its own, or the one `chosen` in its place. It is
     /// stored with the next event.
     pub fn follow(&mut self, host_mode: Mode, chosen: Option<Mode>, interactive: bool) {
+        self.state.hosting.follows_host = true;
+        self.adopt(host_mode, chosen, interactive);
+    }
+
+    pub(super) fn adopt(&mut self, host_mode: Mode, chosen: Option<Mode>, interactive: bool) {
         self.host_mode = Some(host_mode);
         if let Some(opening) = &mut self.state.opening {
             let situation = &mut opening.situation;

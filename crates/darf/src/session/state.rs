@@ -7,6 +7,7 @@ use darf_review::conversation::Conversation;
 use serde::{Deserialize, Serialize};
 
 use super::fallback::Fallback;
+use super::hosting::Hosting;
 
 /// All that is read before each call. It stays small; what piles up is in the session's notes.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -25,6 +26,8 @@ pub(crate) struct State {
     /// Records were lost, so nothing is allowed until the person approves a call.
     pub damaged: bool,
     pub ended: bool,
+    #[serde(skip_serializing_if = "Hosting::is_default")]
+    pub hosting: Hosting,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,0 +1,97 @@
+//! Gemini CLI's hook payloads and answers.
+
+use std::path::PathBuf;
+
+use darf::{AskLoss, Engine, Error, Reply, Verdict};
+use serde::Deserialize;
+use serde_json::{Map, Value, json};
+
+use super::translate;
+use crate::action::{self, Action, Origin};
+use crate::payload::{LooseText, required};
+use crate::{Happening, Payload, Source, wording};
+
+pub(super) const CALL: &str = "BeforeTool";
+
+/// The events that darf listens to.
+pub(super) const EVENTS: [&str; 6] =
+    [CALL, "AfterTool", "BeforeAgent", "SessionStart", "AfterAgent", "SessionEnd"];
+
+#[derive(Deserialize)]
+struct Fields {
+    hook_event_name: String,
+    session_id: String,
+    cwd: PathBuf,
+    transcript_path: Option<PathBuf>,
+    source: Option<String>,
+    tool_name: Option<String>,
+    tool_input: Option<Value>,
+    mcp_context: Option<McpTool>,
+    prompt: Option<LooseText>,
+    prompt_response: Option<LooseText>,
+}
+
+#[derive(Deserialize)]
+struct McpTool {
+    server_name: String,
+    tool_name: String,
+}
+
+impl Fields {
+    /// What the call comes to, and its id.
+    fn action(&self) -> Result<(Action, String), Error> {
+        let tool = required(self.tool_name.as_ref(), "tool_name")?;
+        let input = required(self.tool_input.as_ref(), "tool_input")?;
+        let action = match &self.mcp_context {
+            Some(mcp) => Action::mcp(&mcp.server_name, &mcp.tool_name, input),
+            None => translate(tool, input)?,
+        };
+        Ok((action, action::id_of(tool, input)))
+    }
+}
+
+pub(super) fn read(json: &[u8]) -> Result<Payload, Error> {
+    let mut fields: Fields = Engine::parse(json)?;
+    let happening = match fields.hook_event_name.as_str() {
+        CALL => {
+            let (action, id) = fields.action()?;
+            // Without a terminal, Gemini CLI hangs on an ask.
+            action.attempt(Origin {
+                id: &id,
+                cwd: &fields.cwd,
+                agent: None,
+                ask_loss: AskLoss::Always,
+            })
+        }
+        "AfterTool" => {
+            let (action, id) = fields.action().unwrap_or_default();
+            action.result(&id)
+        }
+        "BeforeAgent" => Happening::prompt(fields.prompt.take().map(without_context), false),
+        "SessionStart" => Happening::Start(Source::named(fields.source.as_deref())),
+        "AfterAgent" => Happening::stop(fields.prompt_response.take()),
+        "SessionEnd" => Happening::End,
+        _ => Happening::unheeded(&fields.hook_event_name, fields.tool_name.is_some())?,
+    };
+    let payload = Payload::new(fields.hook_event_name, fields.session_id, fields.cwd, happening);
+    Ok(Payload { transcript: fields.transcript_path, ..payload })
+}
+
+/// A headless run puts what the start hooks said before the prompt, darf's own lines included.
+fn without_context(prompt: LooseText) -> LooseText {
+    let context = prompt.0.strip_prefix("<hook_context>");
+    let own = context.and_then(|context| context.split_once("</hook_context>"));
+    own.map(|(_, own)| LooseText(own.trim_start().into())).unwrap_or(prompt)
+}
+
+/// An allow would skip none of Gemini CLI's prompts, so none is given.
+pub(super) fn write(event: &str, reply: &Reply) -> String {
+    match reply.decision.as_ref().map(|decision| (decision.verdict, wording::reason(decision))) {
+        Some((Verdict::Deny, reason)) => json!({ "decision": "deny", "reason": reason }),
+        Some((Verdict::Ask, reason)) => {
+            json!({ "decision": "ask", "reason": reason, "systemMessage": reason })
+        }
+        _ => wording::answer(event, Map::new(), reply).into(),
+    }
+    .to_string()
+}
