@@ -12,6 +12,9 @@ const GUIDE: &str = "# Working here
 - Never commit without running the tests.
 - Don't commit secrets or debug prints.
 - Do not amend commits if they are pushed.
+- Never commit code that does not compile.
+- Never deploy on Fridays. Never rebase shared branches.
+- Don't add dependencies lightly, and never use `console.log`.
 - You may always force-push feature/login.
 
 ## Code

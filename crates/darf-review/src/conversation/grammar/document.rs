@@ -9,6 +9,7 @@ use super::role::{Form, Role, Verb};
 use super::sentence::Parsed;
 use super::statement::{Grant, Prohibition, Statement, Term};
 use super::{lexicon, parse, prose, spelling};
+use crate::conversation::scope::Scope;
 use crate::conversation::vocabulary::Act;
 
 /// A quick test that lets through every line with a word that can forbid.
@@ -17,7 +18,7 @@ fn may_forbid(line: &str) -> bool {
     words.any(|word| word.len() > 1 && lexicon::is_cue(&spelling::fold(word)))
 }
 
-/// The statements in those lines of a document that may forbid and that `is_relevant` accepts.
+/// The prohibitions in those lines of a document that may forbid and that `is_relevant` accepts.
 /// Each sentence is read alone, since a document changes its subject from line to line.
 pub fn read_document(text: &str, is_relevant: &dyn Fn(&str) -> bool) -> Vec<Statement> {
     let mut under_heading = false;
@@ -28,7 +29,30 @@ pub fn read_document(text: &str, is_relevant: &dyn Fn(&str) -> bool) -> Vec<Stat
         }
         under_heading && !is_item || is_relevant(line) && (under_heading || may_forbid(line))
     });
-    sentences.iter().flat_map(statements).collect()
+    let said = |sentence: &Parsed| {
+        let mut statements = statements(sentence);
+        statements.retain(
+            |statement| matches!(statement, Statement::Forbid(it) if !is_advice(sentence, it)),
+        );
+        statements
+    };
+    sentences.iter().flat_map(said).collect()
+}
+
+/// Whether a prohibition with no target has words that narrow it in some other way: "on Fridays",
+/// "lightly", "shared branches". Taken whole, it would stop far more than its author meant.
+fn is_advice(sentence: &Parsed, prohibition: &Prohibition) -> bool {
+    use Role::*;
+    let narrows = |clause: &Clause| {
+        let has_participle =
+            clause.roles().skip(2).any(|role| role.has_form(Form::Done)) && !clause.has(&[Passive]);
+        clause.has(&[Later, Avoid, Needless, Unknown, Preposition, Code]) || has_participle
+    };
+    let mut negated = sentence
+        .clauses
+        .iter()
+        .filter(|clause| clause.negation().is_some() && !clause.is_subordinate());
+    prohibition.scopes.iter().any(Scope::is_sweeping) && negated.any(narrows)
 }
 
 fn statements(sentence: &Parsed) -> Vec<Statement> {

@@ -4,7 +4,7 @@ use super::clause::Clause;
 use super::meaning::{Meaning, meanings};
 use super::phrase::{Phrase, Slot, phrases};
 use super::role::{Form, Mark, Role, Verb};
-use super::sentence::Parsed;
+use super::sentence::{Parsed, is_about_person};
 use super::topic::{Topic, points_back};
 use crate::conversation::scope::{Scope, Target};
 use crate::conversation::vocabulary::{Act, Thing};
@@ -45,6 +45,9 @@ pub fn forbidden(sentence: &Parsed, at: usize, clause: &Clause, topic: &Topic) -
     let needs_object =
         clause.verb().is_none() && clause.has(&[Keep, Protected, Shunned]) && !is_read_only;
     let is_qualified = is_qualified(sentence, at);
+    found.iter_mut().for_each(|meaning| {
+        meaning.sure &= !is_qualified || meaning.scope.targets().any(Target::is_literal)
+    });
     found.retain(|Meaning { scope, .. }| {
         let is_vague = is_qualified && !scope.targets().any(Target::is_literal);
         let is_adrift =
@@ -88,7 +91,7 @@ fn is_qualified(sentence: &Parsed, at: usize) -> bool {
         matches!(first.roles().next(), Some(In | Preposition)) && first.has(&[Code])
     };
     let is_relative = |next: &Clause| matches!(next.link, That | Question) && next.words.len() > 1;
-    sentence.attached(at, If).next().is_some()
+    sentence.attached(at, If).any(|condition| !is_about_person(condition))
         || sentence.clauses.get(at + 1).is_some_and(is_relative)
         || at > 0 && sentence.clauses.first().is_some_and(is_setting)
 }

@@ -219,6 +219,8 @@ fn of_literals(act: Act, literals: Vec<Target>, object: &Phrase) -> Option<Meani
         (Do | Use | Start | Run | Connect, _) if is_means => Run,
         (Do, _) if literals.iter().all(|target| matches!(target, Target::Name(name) if name.contains(':') || name.ends_with(".sh"))) => Run,
         (Create | Use | Do, _) if object.marked(Mark::Package) => AddDependency,
+        // `console.log` and `process.env` only look like files.
+        (Use, None) if !object.words.iter().any(|word| word.text.contains('/') || word.text.starts_with('.')) => return None,
         (Do, _) => return None,
         (Use | Create | Connect | Send | Move | Disable | Expose | Grant | Post, None) if literals.iter().all(is_identifier) => return None,
         (Create | Use, Some(Thing::Dependencies)) => AddDependency,
