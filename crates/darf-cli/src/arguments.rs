@@ -37,6 +37,12 @@ pub enum Command {
     Approve(Approve),
     /// Show or switch the mode of a session whose agent has none of its own
     Mode(crate::commands::mode::Arguments),
+    #[command(flatten)]
+    Tuning(crate::commands::tuning::Tuning),
+    /// Print a shell's completion script
+    Completions(crate::commands::manual::Completions),
+    /// Print or write the man pages
+    Man(crate::commands::manual::Man),
     /// Answer one event of an agent's hook protocol
     Hook(Hook),
     /// Answer events, one JSON object a line, on standard input and output

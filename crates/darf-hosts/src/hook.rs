@@ -173,7 +173,7 @@ fn judge_for_modeless(
 }
 
 /// The mode that the flag puts in the place of the host's. `plan` and `dontAsk` always win.
-pub(crate) fn chosen_mode(options: HookOptions, host_mode: Mode) -> Option<Mode> {
+pub fn chosen_mode(options: HookOptions, host_mode: Mode) -> Option<Mode> {
     options.mode.filter(|_| !matches!(host_mode, Mode::Plan | Mode::DontAsk))
 }
 

@@ -23,7 +23,7 @@ mod wording;
 
 pub use action::Action;
 pub use doctor::absence;
-pub use hook::{HookOptions, answer};
+pub use hook::{HookOptions, answer, chosen_mode};
 pub use host::{HOSTS, History, Host, find};
 pub use payload::{Happening, Payload, Source};
 pub use receipt::{install, uninstall};

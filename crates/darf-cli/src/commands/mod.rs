@@ -7,9 +7,11 @@ mod decide;
 mod doctor;
 pub mod hook;
 mod install;
+pub mod manual;
 pub mod mode;
 mod place;
 mod trust;
+pub mod tuning;
 
 use std::path::PathBuf;
 
@@ -30,6 +32,9 @@ pub fn run(arguments: Arguments) -> Outcome {
         Command::Boundaries(boundaries) => boundaries::run(&engine()?, &boundaries),
         Command::Approve(approve) => approve::run(&engine()?, &approve),
         Command::Mode(arguments) => mode::run(&engine()?, &arguments),
+        Command::Tuning(command) => tuning::run(&engine()?, command),
+        Command::Completions(completions) => completions.run(),
+        Command::Man(man) => man.run(),
         Command::Decide => decide::run(&engine()?),
         Command::Hook(hook) => {
             Ok(hook::Hook { host: hook.host, options: hook.flags.into(), managed_settings }.run())

@@ -1,0 +1,36 @@
+//! Seeing and tuning a policy.
+//!
+//! [`lint`], [`config`] and [`examples`] look at the settings. [`log`] reads what darf decided, and
+//! [`replay`] judges past work anew, which [`suggest`] and [`report`] build on. Nothing here prints,
+//! and only [`lint::repair`] writes.
+//!
+//! Secrets are masked in all that is returned. Text from an agent or a file may still hold terminal
+//! escapes, which whoever prints it must make inert.
+
+pub mod config;
+mod document;
+pub mod examples;
+mod history;
+pub mod lint;
+pub mod log;
+pub mod replay;
+pub mod report;
+pub mod suggest;
+mod time;
+
+pub use time::{BadTime, Time};
+
+/// Whether `word` is one of the words of `list`, which are separated by white space.
+fn listed(list: &str, word: &str) -> bool {
+    list.split_ascii_whitespace().any(|entry| entry == word)
+}
+
+/// The text of a file that the person named, which must exist.
+fn read_named(path: &std::path::Path) -> Result<String, darf::Error> {
+    darf::read_text(path)?.ok_or_else(|| darf::Error::format(path, "there is no such file"))
+}
+
+/// The line of `text` that holds `offset`, from 1.
+fn line_at(text: &str, offset: usize) -> usize {
+    text.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1
+}

@@ -1,0 +1,124 @@
+//! Rules that other rules make idle.
+
+use std::collections::HashMap;
+
+use darf::effects::{MemoryFacts, analyse};
+use darf::policy::{Extent, Form, Rule};
+use darf::review::{Subject, review};
+use darf::{Call, Scene, Verdict};
+
+use super::repair::Repair;
+use super::{Code, Flaw, Written};
+use crate::document::Document;
+use crate::listed;
+
+/// A wildcard rule for one of these stops at the working directories, or at what they run, so a
+/// narrower rule beside it can still add something.
+const PARTLY_COVERED: &str = "find watch setsid ionice flock eval cd ls mkdir touch rm rmdir mv cp \
+    tee cat head tail sed awk grep rg";
+
+struct Entry<'a> {
+    written: &'a Written,
+    extent: Extent<'a>,
+    /// The first rule of its list and file with the same text.
+    original: &'a Written,
+    /// It is a path rule in a list with `!` patterns, where order and repeats matter.
+    has_exceptions: bool,
+}
+
+pub(super) struct Overlaps<'a>(Vec<Entry<'a>>);
+
+impl<'a> Overlaps<'a> {
+    pub fn new(all: &'a [Written], documents: &[Document], scene: &Scene) -> Self {
+        let list_of = |written: &Written| (written.document, written.rule.list as u8);
+        let excepting: Vec<_> =
+            all.iter().filter(|written| written.rule.text.contains("(!")).map(list_of).collect();
+        let mut originals = HashMap::new();
+        let entries = all.iter().filter_map(|written| {
+            let rule = &written.rule;
+            Some(Entry {
+                written,
+                extent: rule.extent(&documents.get(written.document)?.policy, scene),
+                original: originals.entry((list_of(written), &rule.text)).or_insert(written),
+                has_exceptions: matches!(rule.form(), Form::Path(..))
+                    && excepting.contains(&list_of(written)),
+            })
+        });
+        Self(entries.collect())
+    }
+
+    pub fn repeat(&self, index: usize) -> Option<Flaw> {
+        let entry = self.0.get(index).filter(|entry| !entry.has_exceptions)?;
+        (entry.original.span != entry.written.span).then(|| {
+            let message = format!("this rule is already on line {}", entry.original.rule.line);
+            Flaw { repair: Some(Repair::Remove), ..Code::Repeated.flaw(message, "remove it") }
+        })
+    }
+
+    pub fn shadow(&self, index: usize) -> Option<Flaw> {
+        let entry = self.0.get(index)?;
+        let stricter =
+            self.0.iter().filter(|other| other.written.rule.list > entry.written.rule.list);
+        let wider = stricter.filter(|other| other.includes(entry));
+        let wider = wider.max_by_key(|other| other.written.rule.list)?;
+        let message = format!("{} always decides first", wider.cited_from(entry));
+        Some(Code::Shadowed.flaw(message, "remove this rule, or narrow that one"))
+    }
+
+    /// Files serve different people, so only a rule in the same file makes another needless.
+    pub fn redundancy(&self, index: usize) -> Option<Flaw> {
+        let entry = self.0.get(index)?;
+        let Written { rule, document, .. } = entry.written;
+        let wider = self.0.iter().enumerate().find(|&(at, other)| {
+            other.written.document == *document
+                && other.written.rule.list == rule.list
+                && other.includes(entry)
+                && (at < index || !entry.includes(other))
+                && (rule.list != Verdict::Allow || !adds_to(rule, &other.written.rule))
+        });
+        let message = format!("{} already covers this", wider?.1.cited_from(entry));
+        Some(Code::Redundant.flaw(message, "remove it"))
+    }
+}
+
+impl Entry<'_> {
+    fn includes(&self, other: &Self) -> bool {
+        !self.has_exceptions && self.extent.includes(&other.extent)
+    }
+
+    fn cited_from(&self, other: &Self) -> String {
+        let rule = &self.written.rule;
+        if self.written.document == other.written.document {
+            format!("the {} rule `{}` on line {}", rule.list, rule.text, rule.line)
+        } else {
+            format!("the {} rule {}", rule.list, rule.reference())
+        }
+    }
+}
+
+/// Whether an allow rule does something that a wider one does not: stay in auto mode, reach
+/// further, or clear a hazard by spelling it out.
+fn adds_to(narrow: &Rule, wide: &Rule) -> bool {
+    let Form::Command(pattern) = narrow.form() else { return wide.is_broad() };
+    let spelled = pattern.split('*').next().unwrap_or_default().trim_end_matches([' ', ':']);
+    let is_same = matches!(wide.form(), Form::Command(other)
+        if other.trim_end_matches(['*', ' ', ':']) == spelled);
+    let facts = &MemoryFacts::default();
+    let call = &Call::bash(spelled);
+    let analysis = &analyse(call, &facts.scene, facts);
+    let subject = Subject {
+        call,
+        analysis,
+        scene: &facts.scene,
+        facts,
+        memory: &Vec::new(),
+        working_directories: std::slice::from_ref(&facts.scene.project),
+        remotes: &[],
+        environment: &[],
+    };
+    let reaches_further = listed(PARTLY_COVERED, spelled.split(' ').next().unwrap_or_default())
+        || spelled.contains(['|', '&', ';', '>', '$', '`', '\n']);
+    wide.is_broad()
+        || (reaches_further && !pattern.contains('*'))
+        || (!is_same && review(subject).iter().any(|finding| finding.hazard.is_some()))
+}
