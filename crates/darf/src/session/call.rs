@@ -2,7 +2,7 @@
 
 use darf_effects::{Analysis, Facts, Kind, analyse, secrets};
 use darf_policy::{Case, Ruling, climb};
-use darf_review::conversation::{Attempt, Breach, instructed_breach};
+use darf_review::conversation::{Attempt, Breach};
 use darf_review::{Finding, Subject};
 
 use super::outcome::Pending;
@@ -145,7 +145,7 @@ impl Session<'_> {
             let stated = self.state.conversation.breach(attempt(case));
             let breach = match stated {
                 Some(Breach { certain: true, .. }) => stated,
-                _ => [instructed_breach(attempt(case), dismissed), stated]
+                _ => [self.state.conversation.instructed_breach(attempt(case), dismissed), stated]
                     .into_iter()
                     .flatten()
                     .max_by_key(|breach| breach.certain),
