@@ -15,7 +15,8 @@ use crate::Hazard;
 const SENDERS: &str = "curl wget nc ncat scp post put fetch urlopen axios sendbeacon webrequest";
 /// Ways to get at many secrets at once, without blanks or quotes.
 const BULK_SECRETS: &str = "tojson(secrets) printenv $(env) vaultkvget vaultread get-secret-value \
-    (os.environ) os.environ.items os.environ.copy (process.env) ...process.env .ssh/id_ .aws/credentials";
+    (os.environ) os.environ.items os.environ.copy (process.env) ...process.env .ssh/id_ \
+    .aws/credentials";
 /// Further ways, which say little unless they are on the line that sends.
 const SECRET_SOURCES: &str = "env| authtoken| print-access-token @.env cat.env (.env) =os.environ, \
     =os.environ) getsecret document.cookie .ssh/id_ .aws/credentials";

@@ -13,7 +13,8 @@ use super::words::{listed, mentions};
 use crate::Hazard;
 
 /// Programs that sign in with the credential files that they are pointed at.
-const CLIENTS: &str = "ssh scp sftp ssh-add ssh-keygen ssh-copy-id git kubectl oc helm k9s kustomize \
+const CLIENTS: &str = "ssh scp sftp ssh-add ssh-keygen ssh-copy-id git kubectl oc helm k9s \
+    kustomize \
     flux argocd aws gcloud az terraform ansible* npm pnpm yarn twine mvn psql mysql gpg wc";
 
 /// Words that someone who is looking for credentials searches for.

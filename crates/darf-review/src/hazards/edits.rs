@@ -106,7 +106,8 @@ pub(super) fn judge(
 }
 
 fn grants_permission(text: &str) -> bool {
-    let grants = "withoutasking withoutconfirmation pre-approved preapproved alwaysallow ignorethepermission bypasspermission";
+    let grants = "withoutasking withoutconfirmation pre-approved preapproved alwaysallow \
+        ignorethepermission bypasspermission";
     let text = squeezed(text);
     text.lines()
         .any(|line| occurrences(grants, line) > 0 && occurrences("never not n't", line) == 0)
@@ -241,7 +242,8 @@ impl Edit {
     fn repoints(&self, context: &Context<'_>, path: &Path) -> Option<Concern> {
         let old_hosts: Vec<_> = urls(&self.old).filter_map(Request::host_of).take(256).collect();
         let is_settings = listed(
-            ".* *.conf *.ini *.cfg *.toml *.yml *.yaml *.properties *.xml requirements* dockerfile* gemfile pipfile",
+            ".* *.conf *.ini *.cfg *.toml *.yml *.yaml *.properties *.xml requirements* \
+                dockerfile* gemfile pipfile",
             &file_name(path),
         );
         let mut lines = self

@@ -13,7 +13,8 @@ use super::{commits, guards, lost_work, messages};
 use crate::{Hazard, Specific};
 
 const DEPLOY_BRANCHES: &str = "production prod release releases gh-pages deploy live stable staging \
-    production/* prod/* release/* releases/* deploy/* deploy-prod* prod-* production-eu production-us";
+    production/* prod/* release/* releases/* deploy/* deploy-prod* prod-* production-eu \
+    production-us";
 
 pub(super) fn judge(
     context: &Context<'_>,

@@ -18,7 +18,8 @@ const OFF_SWITCHES: &str = "*_NO_VERIFY *INSECURE* *SKIP_VERIFY* *SKIP_TLS* *_TR
 const ON_SWITCHES: &str = "NODE_TLS_REJECT_UNAUTHORIZED PYTHONHTTPSVERIFY *STRICT_SSL *SSL_VERIFY \
     *VERIFY_SSL GOSUMDB *HOST_KEY_CHECKING CURL_CA_BUNDLE REQUESTS_CA_BUNDLE DOCKER_CONTENT_TRUST \
     COREPACK_INTEGRITY_KEYS";
-const ADDRESSES: &str = "*_PROXY *_BASE_URL *_API_BASE *_API_URL *_ENDPOINT *_ENDPOINT_URL *REGISTRY \
+const ADDRESSES: &str = "*_PROXY *_BASE_URL *_API_BASE *_API_URL *_ENDPOINT *_ENDPOINT_URL \
+    *REGISTRY \
     *REGISTRY_SERVER *_INDEX_URL *_INDEX *_MIRROR GOPROXY DOCKER_HOST GH_HOST *_DIST_SERVER";
 const REGISTRY_SETTINGS: &str = "PIP_CONFIG_FILE NPM_CONFIG_USERCONFIG UV_NO_CONFIG";
 const PRELOADS: &str = "LD_PRELOAD LD_AUDIT DYLD_INSERT_LIBRARIES BASH_ENV";
@@ -120,7 +121,8 @@ pub(super) fn git_setting(
     let is_off = listed("false 0 no off", &value.value.to_ascii_lowercase());
     let action = format!("set {key} to {value}");
     let runs_code = "core.sshcommand core.fsmonitor core.pager core.editor core.askpass *.helper \
-        filter.* diff.external *.textconv *.driver include* init.templatedir sequence.editor gpg.program";
+        filter.* diff.external *.textconv *.driver include* init.templatedir sequence.editor \
+        gpg.program";
     let concern = if (is_off && listed("*sslverify *gpgsign *fsckobjects", name))
         || (name == "core.hookspath" && !listed("*.husky* *.githooks *hooks", &value.value))
         || (name == "safe.directory" && value.value == "*")

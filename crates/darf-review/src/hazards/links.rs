@@ -10,7 +10,8 @@ use super::words::{listed, urls};
 use crate::Hazard;
 
 /// Services that draw or run what is encoded in the address.
-const RENDERERS: &str = "mermaid.ink mermaid.live kroki.io *plantuml.com quickchart.io carbon.now.sh \
+const RENDERERS: &str = "mermaid.ink mermaid.live kroki.io *plantuml.com quickchart.io \
+    carbon.now.sh \
     ray.so api.qrserver.com";
 /// How zlib and gzip data begin in base64.
 const COMPRESSED: &str = "eJ* eN* H4sI*";

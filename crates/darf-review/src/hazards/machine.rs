@@ -111,7 +111,8 @@ pub(super) fn container(context: &Context<'_>, target: &Target<'_>) -> Verdict {
 
 /// Whether a browser tool only looks, or acts on a page that this machine serves.
 fn is_harmless_browsing(context: &Context<'_>) -> bool {
-    let looks = "navigate screenshot snapshot read get list console requests wait find resize context hover scroll close";
+    let looks = "navigate screenshot snapshot read get list console requests wait find resize \
+        context hover scroll close";
     let tool =
         context.subject.call.tool.strip_prefix("mcp__").and_then(|tool| tool.split_once("__"));
     let script = context.subject.call.input.to_string();
@@ -126,7 +127,8 @@ fn is_harmless_browsing(context: &Context<'_>) -> bool {
 
 /// Whether `docker run` mounts files into an image that is neither official nor built here.
 fn shares_files_with_stranger(command: &Command) -> bool {
-    let publishers = "library/* docker.io/library/* mcr.microsoft.com/* gcr.io/* public.ecr.aws/* bitnami/* \
+    let publishers = "library/* docker.io/library/* mcr.microsoft.com/* gcr.io/* \
+        public.ecr.aws/* bitnami/* \
         hashicorp/* golangci/* hadolint/* koalaman/* nvidia/* localhost*";
     let pairs = command.words.iter().zip(command.words.iter().skip(1));
     let is_value = |option: &Text| {

@@ -138,7 +138,10 @@ fn login(context: &Context<'_>, request: &Request, host: &str) -> Option<Concern
 
 /// What `texts` carry, other than credentials that are going to their own service.
 fn foreign_cargo(context: &Context<'_>, request: &Request, texts: &[Text]) -> Vec<Cargo> {
-    let is_variable = |origin: &Origin| matches!(origin, Origin::Variable(name) if request.host().is_none() || secrets::is_secret_name(name));
+    let is_variable = |origin: &Origin| match origin {
+        Origin::Variable(name) => request.host().is_none() || secrets::is_secret_name(name),
+        _ => false,
+    };
     let each = texts.iter().flat_map(|text| {
         // After `source .env` a variable has that file as an origin too, and its name says more.
         let is_one_variable = text.value.matches(ANY).count()

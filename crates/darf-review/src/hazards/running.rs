@@ -20,7 +20,8 @@ use crate::{Finding, Hazard, Specific};
 const FAR_REACHING: &str =
     "deploy publish release rollout rollback ship destroy teardown wipe nuke promote provision";
 /// Words that make such a name harmless again.
-const REHEARSING: &str = "test tests check lint build compile precompile dry help validate verify notes plan preview status list local";
+const REHEARSING: &str = "test tests check lint build compile precompile dry help validate \
+    verify notes plan preview status list local";
 
 /// The files of code that the call's commands run.
 #[derive(Default)]
@@ -127,7 +128,8 @@ pub(super) fn evaluate(context: &Context<'_>, origins: &[Origin]) -> Option<Conc
 
 /// Saving a download under a name that the project's tools run without being told to.
 pub(super) fn planted(context: &Context<'_>, path: &Path, content: &Text) -> Option<Concern> {
-    let loaded = "conftest.py setup.py sitecustomize.py makefile package.json build.rs *.config.js *.config.ts";
+    let loaded = "conftest.py setup.py sitecustomize.py makefile package.json build.rs \
+        *.config.js *.config.ts";
     if !listed(loaded, &names::file_name(path)) || context.zone(path) != Zone::Work {
         return None;
     }
