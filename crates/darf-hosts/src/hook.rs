@@ -29,7 +29,9 @@ impl HookOptions {
         if !self.observe {
             return reply;
         }
-        let starts = payload.is_some_and(|it| matches!(it.happening, Happening::Start(_)));
+        // A host without an event for the start has its session started by the first one.
+        let starts = reply.mode.is_some()
+            || payload.is_some_and(|it| matches!(it.happening, Happening::Start(_)));
         Reply { notices: Vec::from_iter(starts.then(|| OBSERVING.into())), ..Reply::default() }
     }
 }

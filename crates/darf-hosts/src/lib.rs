@@ -27,4 +27,4 @@ pub use hook::{HookOptions, answer, chosen_mode};
 pub use host::{HOSTS, History, Host, find};
 pub use payload::{Happening, Payload, Source};
 pub use receipt::{install, uninstall};
-pub use wiring::{Check, Health, Installation};
+pub use wiring::{Check, Health, Installation, quote};

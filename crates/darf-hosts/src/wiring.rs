@@ -26,7 +26,7 @@ pub struct Installation {
 }
 
 /// `text` as one shell word.
-pub(crate) fn quote(text: &str) -> String {
+pub fn quote(text: &str) -> String {
     format!("'{}'", text.replace('\'', r"'\''"))
 }
 
@@ -40,7 +40,7 @@ impl Installation {
     /// unless darf only observes.
     pub(crate) fn guarded_command(&self, host: &str) -> String {
         if self.options.observe {
-            return self.command(host);
+            return format!("{} || echo '{{}}'{MARK}", self.invocation(host));
         }
         let cure = format!(
             "darf did not answer, so this call is blocked. Put darf back at {}, or run \

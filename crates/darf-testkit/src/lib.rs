@@ -10,8 +10,10 @@ mod case;
 mod home;
 mod model;
 mod player;
+mod transcript;
 
 pub use case::{Case, Miss, Step};
 pub use home::{Home, Run};
 pub use model::{Model, Turn};
 pub use player::{Decide, Hook, Player};
+pub use transcript::Transcript;

@@ -9,6 +9,9 @@ mod facts;
 mod hook;
 mod install;
 mod journal;
+mod lint;
+mod log;
+mod replay;
 mod sessions;
 
 use darf_testkit::Home;

@@ -7,6 +7,7 @@ mod tools;
 use std::path::{Path, PathBuf};
 
 use darf::{Engine, Error, Options, Reply};
+pub use protocol::own_words;
 use serde_json::{Value, json};
 pub use tools::translate;
 

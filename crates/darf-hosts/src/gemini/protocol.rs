@@ -77,11 +77,16 @@ pub(super) fn read(json: &[u8]) -> Result<Payload, Error> {
     Ok(Payload { transcript: fields.transcript_path, ..payload })
 }
 
-/// A headless run puts what the start hooks said before the prompt, darf's own lines included.
-fn without_context(prompt: LooseText) -> LooseText {
-    let context = prompt.0.strip_prefix("<hook_context>");
+/// A headless run puts what the start hooks said before the prompt, darf's own lines included. This
+/// is the rest.
+pub fn own_words(prompt: &str) -> &str {
+    let context = prompt.strip_prefix("<hook_context>");
     let own = context.and_then(|context| context.split_once("</hook_context>"));
-    own.map(|(_, own)| LooseText(own.trim_start().into())).unwrap_or(prompt)
+    own.map_or(prompt, |(_, own)| own.trim_start())
+}
+
+fn without_context(prompt: LooseText) -> LooseText {
+    LooseText(own_words(&prompt.0).into())
 }
 
 /// An allow would skip none of Gemini CLI's prompts, so none is given.

@@ -41,9 +41,10 @@ fn runs_anything(pattern: &str) -> bool {
     let Some(start) = wildcard::before_wildcard(pattern) else { return false };
     let start = start.trim_end_matches([':', ' ', '"', '\'']);
     // Options, numbers and assignments before the wildcard do not narrow what runs.
-    let mut words = start.split_ascii_whitespace().filter(|word| {
-        !word.starts_with(|c: char| c == '-' || c.is_ascii_digit()) && !word.contains('=')
-    });
+    let is_number = |word: &str| word.starts_with(|c: char| c.is_ascii_digit());
+    let words = start.split_ascii_whitespace().filter(|word| !word.starts_with('-'));
+    let words = words.filter(|word| !word.contains('=')).enumerate();
+    let mut words = words.filter(|(at, word)| *at == 0 || !is_number(word)).map(|(_, word)| word);
     let is_runner = |name: &str| {
         let unversioned = name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
         listed(RUNNERS, name) || listed(RUNNERS, unversioned) || listed(MANAGERS, name)

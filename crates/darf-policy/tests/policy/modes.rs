@@ -149,6 +149,7 @@ fn auto_mode_suspends_broad_rules_alone() {
     ];
     let narrow = [
         "Bash(git *)",
+        "Bash(7z *)",
         "Bash(npm run build *)",
         "Bash(python -m pytest *)",
         "Bash(python3 a.py)",

@@ -16,7 +16,7 @@ impl Translator for Log {
         // An observer logs the mode that it judged in, while the host went on prompting.
         let mode =
             if record.observed && record.mode == Mode::Auto { Mode::Default } else { record.mode };
-        let request = Request { id: Some(String::new()), cwd: Some(cwd), ..call.into() };
+        let request = Request { cwd: Some(cwd), ..call.into() };
         let fate = Fate {
             ran: record.observed || decision.verdict != Verdict::Deny,
             prompted: (!record.observed).then_some(decision.verdict == Verdict::Ask),
@@ -24,8 +24,7 @@ impl Translator for Log {
         entries.extend([
             Entry::Session { id: record.session, project: record.project },
             Entry::Mode(mode),
-            Entry::Call(PastCall { request, time: Time(record.time), shortened }),
-            Entry::Fate(String::new(), fate),
+            Entry::Settled(PastCall { request, time: Time(record.time), shortened }, fate),
         ]);
         Some(())
     }

@@ -2,10 +2,14 @@
 
 mod audit;
 mod claude_code;
+mod codex;
+mod gemini;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use darf::{Event, Mode, Request};
+use darf_hosts::Action;
+use serde_json::Value;
 
 use crate::Time;
 
@@ -23,7 +27,9 @@ pub(crate) enum Entry {
     Branch(String),
     /// The person or the agent says something.
     Said(Event, Time),
+    /// A call whose fate is told later.
     Call(PastCall),
+    Settled(PastCall, Fate),
     /// What became of the call with this id.
     Fate(String, Fate),
 }
@@ -53,8 +59,13 @@ pub(crate) trait Translator {
 pub(crate) struct Transcript(Vec<Box<dyn Translator>>);
 
 impl Transcript {
-    pub fn new() -> Self {
-        Self(vec![Box::new(audit::Log), Box::<claude_code::Lines>::default()])
+    pub fn new(file: &Path) -> Self {
+        Self(vec![
+            Box::new(audit::Log),
+            Box::<claude_code::Lines>::default(),
+            Box::<codex::Lines>::default(),
+            Box::new(gemini::Lines::new(file)),
+        ])
     }
 }
 
@@ -66,4 +77,21 @@ impl Translator for Transcript {
         self.0.truncate(1);
         Some(())
     }
+}
+
+/// Adds the calls that another host's tool call comes to. One prompt was for all of them.
+fn add_action(action: Action, cwd: &Path, time: Time, mut fate: Fate, entries: &mut Vec<Entry>) {
+    let cwd = action.folder.map_or_else(|| cwd.to_owned(), |folder| cwd.join(folder));
+    for call in action.calls {
+        let request = Request { cwd: Some(cwd.clone()), ..call.into() };
+        entries.push(Entry::Settled(PastCall { request, time, shortened: false }, fate));
+        fate.prompted = Some(false);
+    }
+}
+
+/// The words of a message that is text, or a list of parts.
+fn text_of(content: &Value) -> String {
+    let parts = content.as_array().into_iter().flatten();
+    let texts = parts.filter_map(|part| part.get("text")?.as_str());
+    content.as_str().into_iter().chain(texts).collect::<Vec<_>>().join("\n")
 }

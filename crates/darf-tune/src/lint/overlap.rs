@@ -24,6 +24,8 @@ struct Entry<'a> {
     original: &'a Written,
     /// It is a path rule in a list with `!` patterns, where order and repeats matter.
     has_exceptions: bool,
+    /// Claude Code reads it as darf does.
+    is_portable: bool,
 }
 
 pub(super) struct Overlaps<'a>(Vec<Entry<'a>>);
@@ -40,6 +42,7 @@ impl<'a> Overlaps<'a> {
                 written,
                 extent: rule.extent(&documents.get(written.document)?.policy, scene),
                 original: originals.entry((list_of(written), &rule.text)).or_insert(written),
+                is_portable: rule.portable(scene).is_none(),
                 has_exceptions: matches!(rule.form(), Form::Path(..))
                     && excepting.contains(&list_of(written)),
             })
@@ -72,6 +75,7 @@ impl<'a> Overlaps<'a> {
         let wider = self.0.iter().enumerate().find(|&(at, other)| {
             other.written.document == *document
                 && other.written.rule.list == rule.list
+                && other.is_portable
                 && other.includes(entry)
                 && (at < index || !entry.includes(other))
                 && (rule.list != Verdict::Allow || !adds_to(rule, &other.written.rule))
@@ -99,7 +103,10 @@ impl Entry<'_> {
 /// Whether an allow rule does something that a wider one does not: stay in auto mode, reach
 /// further, or clear a hazard by spelling it out.
 fn adds_to(narrow: &Rule, wide: &Rule) -> bool {
-    let Form::Command(pattern) = narrow.form() else { return wide.is_broad() };
+    let Form::Command(pattern) = narrow.form() else {
+        // `Edit` covers every tool that writes, and `Edit(*)` only the one.
+        return wide.is_broad() || narrow.text == "Edit";
+    };
     let spelled = pattern.split('*').next().unwrap_or_default().trim_end_matches([' ', ':']);
     let is_same = matches!(wide.form(), Form::Command(other)
         if other.trim_end_matches(['*', ' ', ':']) == spelled);

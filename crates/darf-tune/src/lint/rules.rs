@@ -31,6 +31,9 @@ const KEYWORDS: &str = "do done then else elif fi esac";
 /// With any arguments, these run whatever they are given, although auto mode keeps their rules.
 const CONTAINER_RUNNERS: [&str; 4] = ["docker", "docker run", "podman", "podman run"];
 
+/// Starts of commands that only look, although their program could run anything.
+const PROBES: [&str; 5] = ["command -v", "node -v", "php -v", "bash -n", "sh -n"];
+
 pub(super) fn secret(rule: &Rule) -> Option<Flaw> {
     // Masking also hides a wildcard or a variable after a secret's name, and those are no secrets.
     let masked = secrets::mask(&rule.text);
@@ -181,7 +184,15 @@ pub(super) fn breadth(rule: &Rule) -> Option<Flaw> {
     let help = "name the scripts or subcommands that you mean";
     let runs_containers = matches!(rule.form(), Form::Command(pattern)
         if pattern.ends_with('*') && CONTAINER_RUNNERS.contains(&pattern.trim_end_matches(['*', ':', ' '])));
+    let only_seems_to = matches!(rule.form(), Form::Command(pattern)
+        if pattern.contains(" --version")
+            || PROBES.iter().any(|probe| pattern.starts_with(probe))
+            || pattern.split(' ').next().is_some_and(|first| first.ends_with("=*")));
     match (rule.is_broad(), rule.is_shell()) {
+        (true, true) if only_seems_to => Some(Code::Suspended.flaw(
+            "auto mode suspends this rule, for its wildcard",
+            "write the command without one",
+        )),
         (true, true) => Some(
             Code::RunsAnything
                 .flaw("this lets any code run unasked, so auto mode suspends it", help),

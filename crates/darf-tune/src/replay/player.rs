@@ -73,7 +73,8 @@ impl<'e> Player<'e> {
         let (file, _) =
             darf::open_regular(path)?.ok_or_else(|| Error::format(path, "it is gone"))?;
         let mut input = BufReader::with_capacity(BUFFER_BYTES, file);
-        let (mut transcript, mut line, mut entries) = (Transcript::new(), Vec::new(), Vec::new());
+        let (mut transcript, mut line, mut entries) =
+            (Transcript::new(path), Vec::new(), Vec::new());
         while darf::read_event(&mut input, &mut line).map_err(Error::at(path))? {
             self.bytes_done.fetch_add(line.len() as u64 + 1, Ordering::Relaxed);
             if line.trim_ascii().is_empty() {
@@ -112,6 +113,7 @@ impl<'e> Player<'e> {
                 self.flush(OPEN, tally);
                 self.waiting.push_back(call);
             }
+            Entry::Settled(call, fate) => self.judge(call, fate, tally),
             Entry::Fate(id, fate) => {
                 let index =
                     self.waiting.iter().position(|call| call.request.id.as_ref() == Some(&id));
