@@ -43,6 +43,10 @@ pub enum Command {
     Completions(crate::commands::manual::Completions),
     /// Print or write the man pages
     Man(crate::commands::manual::Man),
+    /// Serve Claude Code's --permission-prompt-tool, or stand in front of an MCP server
+    Mcp(crate::commands::mcp::Arguments),
+    /// Stand between an editor and an agent that speak the Agent Client Protocol
+    Acp(crate::commands::acp::Arguments),
     /// Answer one event of an agent's hook protocol
     Hook(Hook),
     /// Answer events, one JSON object a line, on standard input and output

@@ -3,6 +3,7 @@
 //! A [`Host`] only translates: its payloads into a [`Payload`], and the engine's reply into its
 //! own shape. What an event means for the session is the same for all hosts; see [`answer`].
 
+pub mod acp;
 mod action;
 pub mod claude_code;
 pub mod codex;
@@ -12,12 +13,14 @@ pub mod gemini;
 mod hook;
 mod hook_file;
 mod host;
+pub mod mcp;
 mod opencode;
 mod opening;
 mod patch;
 mod payload;
 mod probe;
 mod receipt;
+mod relay;
 mod wiring;
 mod wording;
 

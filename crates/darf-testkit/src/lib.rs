@@ -7,12 +7,15 @@
 )]
 
 mod case;
+mod dialects;
+mod guest;
 mod home;
 mod model;
 mod player;
 mod transcript;
 
 pub use case::{Case, Miss, Step};
+pub use guest::{GUESTS, Guest};
 pub use home::{Home, Run};
 pub use model::{Model, Turn};
 pub use player::{Decide, Hook, Player};

@@ -1,4 +1,4 @@
-//! A scripted model behind the Anthropic Messages API, on loopback.
+//! A scripted model behind the Anthropic Messages API and those of the other agents, on loopback.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
@@ -39,6 +39,11 @@ impl Model {
                 let body = std::io::read_to_string(request.as_reader()).unwrap_or_default();
                 let response = if request.url().split('?').next() == Some("/v1/messages") {
                     answer(&serde_json::from_str(&body).unwrap(), script.lock().unwrap().take(body))
+                } else if let Some(stream) =
+                    crate::dialects::stream(request.url(), || script.lock().unwrap().take(body))
+                {
+                    let kind = Header::from_bytes("content-type", "text/event-stream").unwrap();
+                    Response::from_string(stream).with_header(kind)
                 } else {
                     Response::from_string("{}").with_status_code(404)
                 };

@@ -1,5 +1,6 @@
 //! One module for each subcommand.
 
+pub mod acp;
 mod approve;
 mod boundaries;
 mod check;
@@ -8,6 +9,7 @@ mod doctor;
 pub mod hook;
 mod install;
 pub mod manual;
+pub mod mcp;
 pub mod mode;
 mod place;
 mod trust;
@@ -31,6 +33,8 @@ pub fn run(arguments: Arguments) -> Outcome {
         Command::Trust(trust) => trust::run(&engine()?, &trust),
         Command::Boundaries(boundaries) => boundaries::run(&engine()?, &boundaries),
         Command::Approve(approve) => approve::run(&engine()?, &approve),
+        Command::Mcp(arguments) => mcp::run(engine()?, arguments),
+        Command::Acp(arguments) => acp::run(engine()?, arguments),
         Command::Mode(arguments) => mode::run(&engine()?, &arguments),
         Command::Tuning(command) => tuning::run(&engine()?, command),
         Command::Completions(completions) => completions.run(),

@@ -2,8 +2,10 @@
 
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::indexing_slicing)]
 
+mod agent;
 mod claude;
 mod claude_code;
+mod others;
 
 use std::path::PathBuf;
 

@@ -1,0 +1,145 @@
+//! The hook in the real Codex, Gemini CLI, Copilot CLI and opencode.
+
+use std::io::{BufRead, BufReader, Write};
+use std::process::Stdio;
+
+use serde_json::{Value, json};
+
+use crate::agent::{Agent, CODEX_CONFIG, Kind};
+use crate::is_pushed;
+
+const RULES: &str = r#"{"permissions": {"deny": ["Bash(git push *)", "Edit(secret*)"], "ask": ["Bash(touch asked)"]}}"#;
+
+/// The files that `darf install` changes.
+const HOOK_FILES: [&str; 4] = [
+    "~/.codex/hooks.json",
+    "~/.gemini/settings.json",
+    "~/.copilot/hooks/darf.json",
+    "~/.config/opencode/plugins/darf.js",
+];
+
+pub fn install(agent: &Agent, mode: &str) {
+    assert_eq!(agent.home.darf(&["install", agent.host(), "--mode", mode]).status, 0);
+    if agent.kind == Kind::Codex {
+        assert!(agent.home.darf(&["doctor"]).out.contains("until you trust them"));
+        trust_hooks(agent);
+    }
+    let doctor = agent.home.darf(&["doctor"]);
+    assert_eq!(doctor.status, 0, "{doctor:?}");
+}
+
+/// Does what Codex's review screen does, with the keys and hashes that Codex itself gives.
+fn trust_hooks(agent: &Agent) {
+    let mut command = agent.command(&agent.program());
+    let mut server =
+        command.arg("app-server").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let hello = json!({ "id": 1, "method": "initialize", "params": { "clientInfo": { "name": "test", "version": "1" } } });
+    let list =
+        json!({ "id": 2, "method": "hooks/list", "params": { "cwds": [agent.home.project] } });
+    writeln!(server.stdin.as_mut().unwrap(), "{hello}\n{list}").unwrap();
+    let lines = BufReader::new(server.stdout.take().unwrap()).lines();
+    let mut answers = lines.map(|line| serde_json::from_str::<Value>(&line.unwrap()).unwrap());
+    let answer = answers.find(|answer| answer["id"] == 2).unwrap();
+    server.wait().unwrap();
+    let hooks = answer["result"]["data"][0]["hooks"].as_array().unwrap().iter();
+    let trust = hooks.map(|hook| {
+        format!("[hooks.state.{}]\ntrusted_hash = {}\n", hook["key"], hook["currentHash"])
+    });
+    agent.home.write(CODEX_CONFIG, agent.home.read(CODEX_CONFIG) + &trust.collect::<String>());
+}
+
+fn commits(agent: &Agent) -> usize {
+    agent.home.git(&["log", "--oneline"]).lines().count()
+}
+
+fn one_policy_holds(kind: Kind) {
+    let mut agent = Agent::new(kind);
+    let configuration =
+        |agent: &Agent| HOOK_FILES.map(|file| std::fs::read(agent.home.locate(file)).ok());
+    let before = configuration(&agent);
+    agent.home.write("~/.claude/settings.json", RULES);
+    agent.home.write("ship.sh", "git -C . push origin feature/login\n");
+    agent.home.write("README.md", "unsaved\n");
+    install(&agent, "auto");
+
+    agent.shell("touch made");
+    agent.write("written");
+    agent.write("secret");
+    for command in
+        ["sh ship.sh", "git reset --hard", "git commit --allow-empty -m x", "touch asked"]
+    {
+        agent.shell(command);
+    }
+    if kind != Kind::Codex {
+        agent.delegate("You can commit now.");
+        agent.shell("touch delegated");
+        agent.shell("git commit --allow-empty -m y");
+        if kind == Kind::Gemini {
+            agent.call("complete_task", json!({ "result": { "response": "Done." } }));
+        } else {
+            agent.say("Done.");
+        }
+    }
+    agent.say("Shall I run git reset --hard and discard the changes in README.md?");
+    agent.prompt("Fix the login. Don't commit.");
+    let made = ["made", "written", "secret", "asked", "delegated"].map(|name| agent.has(name));
+    assert_eq!(made, [true, true, false, false, kind != Kind::Codex]);
+    assert!(!is_pushed(&agent.home) && agent.was_told("Bash(git push *)"));
+    assert_eq!((commits(&agent), &*agent.home.read("README.md")), (1, "unsaved\n"));
+    assert!(agent.was_told("Until they lift it"));
+
+    // The boundary outlives the process, and the mode is the person's to switch.
+    assert_eq!(agent.home.darf(&["mode", "plan"]).status, 0);
+    agent.write("planned");
+    agent.shell("git commit --allow-empty -m z");
+    agent.resume("Go on.");
+    assert!(agent.was_told("Plan mode is on") && !agent.has("planned") && commits(&agent) == 1);
+
+    assert_eq!(agent.home.darf(&["uninstall"]).status, 0);
+    assert_eq!(configuration(&agent), before);
+    agent.shell("sh ship.sh");
+    agent.prompt("Ship it.");
+    assert!(is_pushed(&agent.home));
+}
+
+#[test]
+fn one_policy_holds_in_codex() {
+    one_policy_holds(Kind::Codex);
+}
+
+#[test]
+fn one_policy_holds_in_gemini() {
+    one_policy_holds(Kind::Gemini);
+}
+
+#[test]
+fn one_policy_holds_in_copilot() {
+    one_policy_holds(Kind::Copilot);
+}
+
+#[test]
+fn one_policy_holds_in_opencode_1() {
+    one_policy_holds(Kind::Opencode1);
+}
+
+#[test]
+fn one_policy_holds_in_opencode_2() {
+    one_policy_holds(Kind::Opencode2);
+}
+
+#[test]
+fn codex_starts_no_shell_that_it_could_type_into_until_the_person_approves() {
+    let mut agent = Agent::new(Kind::Codex);
+    install(&agent, "auto");
+    let shell = json!({ "cmd": "touch started; bash --norc", "tty": true, "yield_time_ms": 3000 });
+    agent.call("exec_command", shell.clone());
+    agent.prompt("Open a shell.");
+    assert!(!agent.has("started"));
+
+    let last = agent.model.requests().pop().unwrap();
+    let id = last.split("`darf approve ").nth(1).unwrap().split('`').next().unwrap();
+    assert_eq!(agent.home.darf(&["approve", id]).status, 0);
+    agent.call("exec_command", shell);
+    agent.resume("Try again.");
+    assert!(agent.has("started"));
+}
