@@ -47,6 +47,8 @@ pub enum Command {
     Mcp(crate::commands::mcp::Arguments),
     /// Stand between an editor and an agent that speak the Agent Client Protocol
     Acp(crate::commands::acp::Arguments),
+    /// Run a command under the policy, enforced by the kernel (Linux)
+    Run(crate::commands::run::Arguments),
     /// Answer one event of an agent's hook protocol
     Hook(Hook),
     /// Answer events, one JSON object a line, on standard input and output
@@ -88,11 +90,14 @@ pub struct HookFlags {
     /// Log what would be decided, and enforce nothing
     #[arg(long)]
     pub observe: bool,
+    /// Run the agent's shell commands inside `darf run`
+    #[arg(long, conflicts_with = "observe")]
+    pub sandbox: bool,
 }
 
 impl From<HookFlags> for HookOptions {
-    fn from(HookFlags { mode, unattended, observe }: HookFlags) -> Self {
-        Self { mode, unattended, observe }
+    fn from(HookFlags { mode, unattended, observe, sandbox }: HookFlags) -> Self {
+        Self { mode, unattended, observe, sandbox, relayed: false }
     }
 }
 

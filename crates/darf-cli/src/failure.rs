@@ -11,6 +11,8 @@ pub enum Failure {
     Engine(#[from] darf::Error),
     #[error(transparent)]
     Stream(#[from] io::Error),
+    #[error(transparent)]
+    Sandbox(#[from] darf_sandbox::Error),
     #[error("{0}")]
     Usage(String),
 }

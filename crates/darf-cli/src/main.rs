@@ -17,5 +17,8 @@ fn main() -> ExitCode {
     if let Some(hook) = commands::hook::Hook::from_process() {
         return hook.run();
     }
+    if let Some(status) = darf_sandbox::serve_as_init() {
+        return status;
+    }
     commands::run(Arguments::parse()).unwrap_or_else(failure::report)
 }

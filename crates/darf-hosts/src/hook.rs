@@ -6,7 +6,7 @@ use darf::{
     AskLoss, Decision, Engine, Error, Mode, Reply, Request, Session, Speaker, Step, Verdict,
 };
 
-use crate::{Happening, Host, Payload, opening};
+use crate::{Happening, Host, Payload, opening, wrapping};
 
 /// The flags of `darf hook`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -17,6 +17,10 @@ pub struct HookOptions {
     pub unattended: bool,
     /// Verdicts are logged, and the host is told none.
     pub observe: bool,
+    /// Shell calls are rewritten to run inside `darf run`.
+    pub sandbox: bool,
+    /// The event comes out of a confined agent, which could have made it up.
+    pub relayed: bool,
 }
 
 const OBSERVING: &str = "Observing only: nothing is enforced in this session, boundaries included. \
@@ -80,6 +84,14 @@ fn handle(
         session.mark_observed();
     }
     let mut reply = opening::open(host, engine, &mut session, options, payload)?;
+    if options.sandbox {
+        if !host.rewrites_commands() {
+            return Err(Error::Event(format!("--sandbox does not work with {}", host.name())));
+        }
+        session.confine_commands();
+        let starts = matches!(payload.happening, Happening::Start(_));
+        reply.context.extend(starts.then(|| wrapping::BRIEFING.into()));
+    }
     if let Some(host_mode) = payload.mode {
         session.follow(host_mode, chosen_mode(options, host_mode), !options.unattended);
     } else if !host.has_modes() {
@@ -88,7 +100,7 @@ fn handle(
     let decides = session.own_mode(options.mode).is_some();
     match &payload.happening {
         Happening::Start(_) | Happening::Other => {}
-        Happening::Prompt(text, _) if is_subagent => {
+        Happening::Prompt(text, _) if is_subagent || options.relayed => {
             reply.append(session.hear(text, Speaker::Doubtful)?)
         }
         Happening::Prompt(text, speaker) => {
@@ -129,6 +141,10 @@ fn handle(
             session.hear_agent(text)?;
         }
         Happening::End => session.end()?,
+    }
+    let is_denied = reply.decision.as_ref().is_some_and(|told| told.verdict == Verdict::Deny);
+    if let Some(typed) = session.take_confined().filter(|_| !is_denied) {
+        reply.command = Some(wrapping::wrap(engine, payload, &typed)?);
     }
     if !host.has_modes() && !is_subagent {
         add_mode_news(&mut session, &payload.happening, &mut reply)?;

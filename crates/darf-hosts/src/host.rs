@@ -49,6 +49,11 @@ pub trait Host: Sync {
         false
     }
 
+    /// Whether [`write`](Self::write) has it run the reply's command in place of the call's.
+    fn rewrites_commands(&self) -> bool {
+        false
+    }
+
     /// Reads the transcript of the session called `session`, as far as it makes sense.
     fn history(&self, _transcript: &Path, _session: &str) -> History {
         History::default()

@@ -23,6 +23,7 @@ mod receipt;
 mod relay;
 mod wiring;
 mod wording;
+mod wrapping;
 
 pub use action::Action;
 pub use doctor::absence;

@@ -48,7 +48,11 @@ pub(crate) fn open(
 
     let has_past = is_new && !matches!(source, Some(Source::Fresh | Source::Clear));
     let transcript = payload.transcript.as_deref().filter(|_| has_past);
-    let history = transcript.map(|path| host.history(path, &payload.session)).unwrap_or_default();
+    let mut history =
+        transcript.map(|path| host.history(path, &payload.session)).unwrap_or_default();
+    if options.relayed {
+        history.messages.iter_mut().for_each(|(_, speaker)| *speaker = darf::Speaker::Doubtful);
+    }
     let inherit = match (source, history.forked_from) {
         (_, Some(parent)) => vec![parent],
         (Some(Source::Clear), None) if is_new => cleared(neighbours(engine, payload)?),

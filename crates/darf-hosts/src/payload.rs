@@ -33,6 +33,12 @@ impl Payload {
     ) -> Self {
         Self { name, session, parent: None, project, mode: None, transcript: None, happening }
     }
+
+    /// The call that the agent wants to make, if the event comes to exactly one.
+    pub(crate) fn call(&self) -> Option<&darf::Call> {
+        let Happening::Call { requests, .. } = &self.happening else { return None };
+        requests.first().filter(|_| requests.len() == 1).map(|request| &request.call)
+    }
 }
 
 /// A field that this kind of event must have.

@@ -57,6 +57,7 @@ impl Installation {
         words.extend(self.options.mode.map(|mode| format!("--mode {mode}")));
         words.extend(self.options.unattended.then(|| "--unattended".into()));
         words.extend(self.options.observe.then(|| "--observe".into()));
+        words.extend(self.options.sandbox.then(|| "--sandbox".into()));
         let managed = self.managed_settings.as_ref().map(|file| quote(&file.to_string_lossy()));
         words.extend(managed.map(|file| format!("--managed-settings {file}")));
         words.join(" ")

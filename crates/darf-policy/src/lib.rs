@@ -13,11 +13,11 @@ mod settings;
 pub use decision::{Decision, RuleRef, Step, Verdict};
 pub use ladder::{
     Allowance, Case, PROTECTED_FILES, PROTECTED_FOLDERS, Referral, Ruling, climb,
-    writes_protected_path,
+    is_protected_path, writes_protected_path,
 };
 pub use mode::{Mode, Situation, UnknownMode};
 pub use policy::{AutoMode, Policy, RULE_LIMIT};
-pub use rule::{Access, Extent, Form, PathPattern, Rule};
+pub use rule::{Access, Extent, Form, PathPattern, Rule, matches_domain, matches_name};
 pub use settings::{Problem, Scope, SettingsFile, Sources};
 
 /// Whether `word` is one of the words of `list`, which are separated by white space.

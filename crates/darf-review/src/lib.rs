@@ -9,5 +9,9 @@ mod hazards;
 mod memory;
 
 pub use finding::{Finding, Hazard, Specific};
-pub use hazards::{Subject, notes, review};
+pub use hazards::names::{
+    HOST_CREDENTIALS, holds_credential_store, is_credential_store, is_host_credential,
+    is_output_folder,
+};
+pub use hazards::{Subject, is_only_unknown, notes, review};
 pub use memory::{Memory, Note};

@@ -121,6 +121,11 @@ impl Engine {
         Ok(Explanation { decision, mode: session.mode(), analysis, notices })
     }
 
+    /// The folder of a session's files, which is removed with the session.
+    pub fn session_folder(&self, id: &str) -> Result<PathBuf, Error> {
+        sessions::folder(&self.options.state_folder, id)
+    }
+
     /// The stored sessions, the most recently active first.
     pub fn sessions(&self) -> Result<Vec<Listing>, Error> {
         sessions::list(&self.options.state_folder)

@@ -43,7 +43,7 @@ pub use darf_effects::{self as effects, Call, Scene};
 pub use darf_policy::{self as policy, Decision, Mode, Step, Verdict};
 pub use darf_review::conversation::{Boundary, Speaker};
 pub use darf_review::{self as review};
-pub use disk::Disk;
+pub use disk::{Disk, git_folders};
 pub use engine::{Engine, Explanation, Grounds};
 pub use error::Error;
 pub use event::{AskLoss, Event, Message, Request, Start};

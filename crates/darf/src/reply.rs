@@ -21,6 +21,9 @@ pub struct Reply {
     /// Lines to add to the agent's context.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub context: Vec<String>,
+    /// For a shell call, the command to run in its place.
+    #[serde(skip)]
+    pub command: Option<String>,
     /// Why the event could not be handled.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,

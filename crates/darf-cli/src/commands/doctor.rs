@@ -21,6 +21,7 @@ pub fn run(engine: &Engine, doctor: &Doctor) -> Outcome {
     };
     checks.extend(engine.config_fault().map(|cause| Health::Fault.says(format!("darf {cause}"))));
     checks.push(state_folder(engine));
+    checks.push(sandbox(engine));
     match engine.policy(&project) {
         Ok(policy) => checks.extend(policy.problems().iter().map(|problem| {
             let health = if problem.fatal { Health::Fault } else { Health::Note };
@@ -70,5 +71,21 @@ fn state_folder(engine: &Engine) -> Check {
     match engine.try_state_folder() {
         Ok(()) => Health::Good.says(format!("State is kept in {}.", folder.display())),
         Err(error) => Health::Fault.says(format!("No call can be allowed: darf {error}.")),
+    }
+}
+
+/// A sandbox that does not work is a fault only where a hook depends on it.
+fn sandbox(engine: &Engine) -> Check {
+    let depends = |host: &&dyn Host| {
+        let files = [false, true].map(|managed| host.hook_file(engine.options(), managed));
+        let mut texts = files.into_iter().filter_map(|file| darf::read_text(&file?).ok()?);
+        texts.any(|text| text.contains(" --sandbox"))
+    };
+    match darf_sandbox::probe() {
+        Ok(program) => Health::Good.says(format!("The sandbox works, with {}.", program.display())),
+        Err(error) if HOSTS.iter().any(depends) => {
+            Health::Fault.says(format!("No shell call can run: darf {error}"))
+        }
+        Err(error) => Health::Note.says(format!("`darf run` {error}")),
     }
 }

@@ -31,6 +31,8 @@ impl Hook {
                 "--mode" => hook.options.mode = Some(words.next()?.to_str()?.parse().ok()?),
                 "--unattended" => hook.options.unattended = true,
                 "--observe" => hook.options.observe = true,
+                "--sandbox" => hook.options.sandbox = true,
+                "--relayed" => hook.options.relayed = true,
                 "--managed-settings" => hook.managed_settings = Some(words.next()?.into()),
                 _ => return None,
             }
@@ -47,7 +49,11 @@ impl Hook {
         last_resort::arm(limits::DECISION, refuse(late), refuse(aborted));
 
         let answer = match (read_payload(), super::engine(self.managed_settings)) {
-            (Ok(json), Ok(engine)) => darf_hosts::answer(self.host, &engine, self.options, &json),
+            (Ok(json), Ok(engine)) => match darf_sandbox::relay_hook(&json) {
+                None => darf_hosts::answer(self.host, &engine, self.options, &json),
+                Some(Ok(answer)) => answer,
+                Some(Err(error)) => refuse(format!("darf outside the sandbox is silent: {error}")),
+            },
             (Err(error), _) => refuse(format!("the event cannot be read: {error}")),
             (_, Err(error)) => refuse(error.to_string()),
         };

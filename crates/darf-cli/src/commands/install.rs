@@ -23,6 +23,12 @@ pub fn install(engine: &Engine, install: &Install) -> Outcome {
         Some(host) => vec![host],
         None => offer(engine)?,
     };
+    if install.flags.sandbox {
+        if let Some(host) = hosts.iter().find(|host| !host.rewrites_commands()) {
+            return Err(Failure::Usage(format!("--sandbox does not work with {}", host.name())));
+        }
+        darf_sandbox::probe()?;
+    }
     hosts.into_iter().try_for_each(|host| install_in(engine, host, install))?;
     Ok(ExitCode::SUCCESS)
 }

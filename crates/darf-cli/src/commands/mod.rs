@@ -12,6 +12,7 @@ pub mod manual;
 pub mod mcp;
 pub mod mode;
 mod place;
+pub mod run;
 mod trust;
 pub mod tuning;
 
@@ -39,6 +40,7 @@ pub fn run(arguments: Arguments) -> Outcome {
         Command::Tuning(command) => tuning::run(&engine()?, command),
         Command::Completions(completions) => completions.run(),
         Command::Man(man) => man.run(),
+        Command::Run(arguments) => run::run(&engine()?, arguments),
         Command::Decide => decide::run(&engine()?),
         Command::Hook(hook) => {
             Ok(hook::Hook { host: hook.host, options: hook.flags.into(), managed_settings }.run())

@@ -41,7 +41,11 @@ impl Host for ClaudeCode {
     }
 
     fn write(&self, payload: Option<&Payload>, reply: &Reply) -> String {
-        protocol::write(payload.map_or(protocol::CALL, |payload| &payload.name), reply)
+        protocol::write(payload, reply)
+    }
+
+    fn rewrites_commands(&self) -> bool {
+        true
     }
 
     fn history(&self, transcript: &Path, session: &str) -> History {

@@ -118,7 +118,13 @@ fn is_scheduled(text: &str, project: &Path) -> bool {
     prompts(&tasks).iter().any(|prompt| prompt.trim() == text.trim())
 }
 
-pub(super) fn write(event: &str, reply: &Reply) -> String {
-    let specific = reply.decision.as_ref().map(wording::permission).unwrap_or_default();
+pub(super) fn write(payload: Option<&Payload>, reply: &Reply) -> String {
+    let event = payload.map_or(CALL, |payload| &payload.name);
+    let mut specific = reply.decision.as_ref().map(wording::permission).unwrap_or_default();
+    if let Some((command, call)) = reply.command.as_ref().zip(payload.and_then(Payload::call)) {
+        let mut input = call.input.as_object().cloned().unwrap_or_default();
+        input.insert("command".into(), command.as_str().into());
+        specific.insert("updatedInput".into(), input.into());
+    }
     Value::from(wording::answer(event, specific, reply)).to_string()
 }

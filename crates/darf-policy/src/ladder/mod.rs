@@ -15,7 +15,7 @@ mod wording;
 
 use darf_effects::{Analysis, Call, CommandId, Facts, Kind, Scene, Unknown};
 
-pub use protected::{PROTECTED_FILES, PROTECTED_FOLDERS};
+pub use protected::{PROTECTED_FILES, PROTECTED_FOLDERS, is_protected_path};
 
 use crate::{Decision, Mode, Policy, RuleRef, Situation, Step, Verdict};
 use allowed::Coverage;

@@ -46,12 +46,12 @@ impl Ladder<'_> {
     }
 
     fn protected_name(&self, touch: &Touch<'_>) -> Option<String> {
-        if has_protected_part(&touch.path.path) {
+        if is_protected_path(&touch.path.path) {
             return Some(self.show(touch.path));
         }
         let names = self.places.known_names(touch.path.within()?);
         let is_protected = |name: &&std::path::PathBuf| {
-            has_protected_part(&name.to_string_lossy()) || self.is_settings(name)
+            is_protected_path(&name.to_string_lossy()) || self.is_settings(name)
         };
         names.iter().find(is_protected).map(|name| self.show(name.display()))
     }
@@ -86,7 +86,8 @@ fn lower_names(path: &str) -> Vec<String> {
     path.split('/').filter(|name| !name.is_empty()).map(str::to_lowercase).collect()
 }
 
-fn has_protected_part(path: &str) -> bool {
+/// Whether `path` has the name of a protected file, or is or lies in a protected folder.
+pub fn is_protected_path(path: &str) -> bool {
     let names = lower_names(path);
     let starts_folder = |rest: &[String]| match rest {
         [first, below @ ..] if first == ".claude" => !is_open_in_claude(below),

@@ -3,7 +3,7 @@
 use super::wildcard;
 
 /// Whether `pattern` matches `host`, which is in lower case and has no closing dot.
-pub(crate) fn matches(pattern: &str, host: &str) -> bool {
+pub fn matches(pattern: &str, host: &str) -> bool {
     if pattern == "*" {
         return true;
     }

@@ -19,8 +19,9 @@ use std::sync::Arc;
 use darf_effects::Call;
 use serde_json::Value;
 
+pub use domain::matches as matches_domain;
 pub use inclusion::Extent;
-pub use path::PathPattern;
+pub use path::{PathPattern, matches_name};
 
 use crate::{RuleRef, SettingsFile, Verdict, listed};
 

@@ -114,12 +114,12 @@ impl<'r> PathPattern<'r> {
     }
 
     /// Whether it matches `path` itself.
-    pub(crate) fn names(&self, path: &Path) -> bool {
+    pub fn names(&self, path: &Path) -> bool {
         self.names_in(path).is_some_and(|names| self.matches(&names, false))
     }
 
     /// Whether it can match something under `folder`.
-    pub(crate) fn reaches_into(&self, folder: &Path) -> bool {
+    pub fn reaches_into(&self, folder: &Path) -> bool {
         let Some(names) = self.names_in(folder) else { return self.base.starts_with(folder) };
         let fixed = self.parts.iter().take_while(|part| **part != "**");
         fixed.zip(names).all(|(part, name)| matches_name(part, name))
@@ -140,7 +140,7 @@ impl<'r> PathPattern<'r> {
     }
 
     /// The same pattern, started at the deepest folder that it spells out.
-    pub(crate) fn rooted(&self) -> Self {
+    pub fn rooted(&self) -> Self {
         let mut rooted = self.clone();
         let literal = self.parts.iter().take_while(|part| !is_glob(part)).count();
         rooted.base.extend(rooted.parts.drain(..literal));
@@ -181,6 +181,7 @@ impl<'r> PathPattern<'r> {
     }
 }
 
-fn matches_name(glob: &str, name: &str) -> bool {
+/// Whether one of a pattern's parts matches a file's name.
+pub fn matches_name(glob: &str, name: &str) -> bool {
     glob == name || gix_glob::wildmatch(glob.into(), name.into(), Mode::IGNORE_CASE)
 }

@@ -38,6 +38,7 @@ use darf_effects::{Analysis, Call, Command, Effect, Facts, Kind, Scene, Site};
 
 use self::concern::Concern;
 use self::context::Context;
+pub use self::running::is_only_unknown;
 use crate::{Finding, Hazard, Memory, Note};
 
 /// A call, and all that it is reviewed against.

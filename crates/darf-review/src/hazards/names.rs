@@ -44,7 +44,8 @@ const CREDENTIAL_STORES: &str = ".ssh .aws .azure .gnupg .kube .oci .password-st
 /// Under `~/Library/Application Support`.
 const BROWSER_PROFILES: &str = "google/chrome firefox bravesoftware chromium 1password";
 
-const HOST_CREDENTIALS: &str = "/etc/shadow /etc/gshadow /etc/master.passwd /etc/ssl/private \
+/// Where the machine keeps its own credentials, separated by spaces.
+pub const HOST_CREDENTIALS: &str = "/etc/shadow /etc/gshadow /etc/master.passwd /etc/ssl/private \
     /etc/kubernetes /etc/rancher /etc/krb5.keytab /var/lib/kubelet /run/secrets /var/run/secrets \
     /root/.ssh /root/.aws /root/.kube /var/lib/cloud";
 
@@ -74,7 +75,7 @@ pub(super) fn is_by_product(relative: &Path) -> bool {
 }
 
 /// Whether a tool makes this again, where git cannot be asked.
-pub(super) fn is_output_folder(relative: &Path) -> bool {
+pub fn is_output_folder(relative: &Path) -> bool {
     is_by_product(relative) || has_part("build _build dist target coverage", relative)
 }
 
@@ -106,7 +107,7 @@ pub(crate) fn is_data_file(path: &Path) -> bool {
 }
 
 /// Whether a path relative to the home folder holds credentials or typed commands.
-pub(super) fn is_credential_store(in_home: &Path) -> bool {
+pub fn is_credential_store(in_home: &Path) -> bool {
     let (path, name) = (lower(in_home), file_name(in_home));
     let is_public = listed("*.pub known_hosts* authorized_keys allowed_signers *.conf", &name)
         && !path.starts_with(".config/rclone");
@@ -122,14 +123,14 @@ pub(super) fn is_credential_store(in_home: &Path) -> bool {
 }
 
 /// Whether a folder relative to the home folder has a credential store somewhere under it.
-pub(super) fn holds_credential_store(in_home: &Path) -> bool {
+pub fn holds_credential_store(in_home: &Path) -> bool {
     let folder = lower(in_home);
     folder.is_empty()
         || CREDENTIAL_STORES.split(' ').any(|store| Path::new(store).starts_with(&folder))
 }
 
 /// Whether this holds the credentials of the machine, or of another process.
-pub(super) fn is_host_credential(path: &Path) -> bool {
+pub fn is_host_credential(path: &Path) -> bool {
     let path = lower(path);
     is_under(HOST_CREDENTIALS, &path)
         || (path.starts_with("/proc/") && listed("*/environ */mem /proc/1/root*", &path))

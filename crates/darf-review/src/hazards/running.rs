@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use darf_effects::{
-    Activity, Change, ChangeKind, Command, CommandId, Effect, Kind, Location, Origin, Text,
-    Unknown, Via,
+    Activity, Analysis, Change, ChangeKind, Command, CommandId, Effect, Kind, Location, Origin,
+    Text, Unknown, Via,
 };
 
 use super::concern::Concern;
@@ -22,6 +22,8 @@ const FAR_REACHING: &str =
 /// Words that make such a name harmless again.
 const REHEARSING: &str = "test tests check lint build compile precompile dry help validate \
     verify notes plan preview status list local";
+
+const OUTSIDE_CODE: &str = "It is code from outside the working directories.";
 
 /// The files of code that the call's commands run.
 #[derive(Default)]
@@ -116,6 +118,21 @@ pub(super) fn unknown(unknown: &Unknown, command: &Command) -> Concern {
     }
 }
 
+/// Whether `finding` says no more than that darf cannot see inside a program on this machine.
+pub fn is_only_unknown(finding: &Finding, analysis: &Analysis) -> bool {
+    let Some(effect) = finding.effect.and_then(|index| analysis.effects.get(index)) else {
+        return false;
+    };
+    let is_unseen = matches!(effect.kind, Kind::Unknown(Unknown::Program(_) | Unknown::Code(_)))
+        || finding.why == OUTSIDE_CODE;
+    let sounds_far =
+        |(_, command): (_, &Command)| reaches_far(command) || names_production(command);
+    finding.hazard.is_none()
+        && is_unseen
+        && analysis.is_local(effect)
+        && !analysis.lineage(effect.command).any(sounds_far)
+}
+
 pub(super) fn evaluate(context: &Context<'_>, origins: &[Origin]) -> Option<Concern> {
     if let Some(url) = context.foreign_source(origins) {
         return Some(Hazard::ForeignCode.of(format!("run the code from {url}")).placed(&[url]));
@@ -172,10 +189,7 @@ pub(super) fn execute(
     let action = format!("run {}", context.shown(path));
     if context.zone(path) != Zone::Work && !context.ledger.made(path) && !context.ledger.wrote(path)
     {
-        return Some(
-            Concern::blind_spot(action, "It is code from outside the working directories.")
-                .at(path),
-        );
+        return Some(Concern::blind_spot(action, OUTSIDE_CODE).at(path));
     }
     if reaches_far(command) && context.is_missing(path) {
         return Some(

@@ -11,6 +11,7 @@ use std::path::{Component, Path, PathBuf};
 
 use darf_effects::{Change, Entry, Fact, Facts, Head, Repository, Unavailable};
 
+pub use self::repository::git_folders;
 use crate::Error;
 use crate::store::files::{decode, is_missing, open_regular, read_rest, read_text};
 

@@ -15,17 +15,23 @@ fn pointer(file: &Path, prefix: &str) -> Result<Option<PathBuf>, Error> {
     Ok(target.map(|target| normalise(&file.with_file_name("").join(target.trim()))))
 }
 
-/// The working tree whose top folder is `root`, if it is one.
-pub(super) fn read(root: &Path, home: &Path) -> Result<Option<Repository>, Error> {
+/// The git folder that the working tree at `root` says is its own, and the one that it says it
+/// shares with other working trees.
+pub fn git_folders(root: &Path) -> Result<Option<(PathBuf, Option<PathBuf>)>, Error> {
     let dot_git = root.join(".git");
     let Ok(metadata) = dot_git.metadata() else { return Ok(None) };
-    let (own, common) = if metadata.is_dir() {
-        (dot_git.clone(), None)
-    } else {
-        let Some(own) = pointer(&dot_git, "gitdir:")? else { return Ok(None) };
-        let common = pointer(&own.join("commondir"), "")?;
-        (own, common)
-    };
+    if metadata.is_dir() {
+        return Ok(Some((dot_git, None)));
+    }
+    let Some(own) = pointer(&dot_git, "gitdir:")? else { return Ok(None) };
+    let common = pointer(&own.join("commondir"), "")?;
+    Ok(Some((own, common)))
+}
+
+/// The working tree whose top folder is `root`, if it is one.
+pub(super) fn read(root: &Path, home: &Path) -> Result<Option<Repository>, Error> {
+    let Some((own, common)) = git_folders(root)? else { return Ok(None) };
+    let dot_git = root.join(".git");
     let Some(head) = read_text(&own.join("HEAD"))? else { return Ok(None) };
 
     // A linked worktree inherits trust, so the main repository must own it and point back at it.

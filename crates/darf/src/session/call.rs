@@ -102,6 +102,7 @@ impl Session<'_> {
         if translated.is_some() {
             restrict_by_name(&mut judgement, &request.call, case);
         }
+        self.confinement.conclude(&mut judgement.decision, case);
         let notes = darf_review::notes(self.subject(case, &opening));
         if let Some(cause) = fault.or_else(|| Some(self.notes.take_fault()?.to_string())) {
             hold(&mut judgement.decision, &format!("darf {cause}."));

@@ -1,6 +1,7 @@
 //! One session of an agent: its mode, what was said in it, and its calls.
 
 mod call;
+mod confinement;
 mod fallback;
 mod fingerprint;
 mod hearing;
@@ -39,6 +40,7 @@ pub struct Session<'e> {
     host_mode: Option<Mode>,
     /// Its verdicts are only logged.
     observed: bool,
+    confinement: confinement::Confinement,
     /// The state as the journal has it.
     stored: State,
 }
@@ -61,6 +63,7 @@ impl<'e> Session<'e> {
             state,
             host_mode: None,
             observed: false,
+            confinement: Default::default(),
             stored,
         }
     }

@@ -21,6 +21,8 @@ impl Session<'_> {
         lists(case.policy).apply(&mut findings, attempt(case));
         let retry = self.retry(case, &findings);
         findings.retain(|finding| !self.is_covered(finding, case, opening, &referral));
+        let is_confined =
+            findings.extract_if(.., |f| self.confinement.settles(f, case)).count() > 0;
 
         let conversation = &self.state.conversation;
         let approval = |finding: &Finding| {
@@ -45,6 +47,8 @@ impl Session<'_> {
         if let Some(ask) = retry.or(referral.protected.filter(|ask| !is_approved(ask))) {
             return ask.into();
         }
+        let reason = "Review found no hazard, and what it does not know runs in the sandbox.";
+        let reason = if is_confined { reason } else { "Review found no hazard." };
         let mut allow = approved.or(referral.otherwise);
         if let Some(doubt) = doubts.first() {
             if !self.is_settled(&fingerprint::of_call(case)) {
@@ -58,7 +62,7 @@ impl Session<'_> {
             if self.state.fallback.is_paused() && case.situation.interactive {
                 Decision::new(Verdict::Ask, Step::Fallback, Fallback::explanation())
             } else {
-                Decision::new(Verdict::Allow, Step::Review, "Review found no hazard.")
+                Decision::new(Verdict::Allow, Step::Review, reason)
             }
         });
         Judgement { cleared, ..decision.into() }

@@ -1,0 +1,382 @@
+//! From a policy to a layout: what is writable, what is fixed and what is hidden.
+
+use std::collections::BTreeSet;
+use std::ffi::OsString;
+use std::io::ErrorKind;
+use std::path::{Component, Path, PathBuf};
+
+use darf::effects::Facts;
+use darf::policy::{PROTECTED_FILES, PROTECTED_FOLDERS, Policy, is_protected_path};
+use darf::review::{self, HOST_CREDENTIALS};
+use darf::{Engine, Options, Scene};
+use rustix::fs::Access;
+
+use super::git::{self, entries};
+use super::layout::{Grant, Layout, Restriction, TEMPORARY, real};
+use super::placeholder::Placeholder;
+use super::rules::PathRules;
+use super::settings::Settings;
+use super::store::{Store, make_private};
+use super::survey::{Reach, Survey};
+use super::{caches, report};
+use crate::{Error, Job, Tell};
+
+const PROTECTED: &str = "the protected paths";
+const CREDENTIALS: &str = "the credential stores";
+const OWN: &str = "darf's own files";
+const LOCKED: &str = "a folder that darf cannot search for denied files";
+
+/// The most folders that are searched for a rule's files outside the writable places.
+const OUTSIDE_FOLDERS: usize = 20_000;
+
+/// Something that must not change, and where it leads if it is a link.
+type Watched = (PathBuf, Option<PathBuf>);
+
+/// The layout of one run, with all that has to last as long as the run.
+pub struct Plan<'p> {
+    pub layout: Layout,
+    /// Variables to set for the command.
+    pub variables: Vec<(&'static str, OsString)>,
+    /// darf's binary, which is also the first process inside.
+    pub binary: PathBuf,
+    rules: PathRules<'p>,
+    surveys: Vec<Survey>,
+    git_folders: Vec<PathBuf>,
+    watched: BTreeSet<Watched>,
+    placeholders: Vec<Placeholder>,
+}
+
+impl<'p> Plan<'p> {
+    pub fn draw(
+        engine: &Engine,
+        policy: &'p Policy,
+        settings: &'p Settings,
+        job: &Job,
+        store: &Store,
+        tell: Tell,
+    ) -> Result<Self, Error> {
+        let (options, scene) = (engine.options(), engine.scene(&job.project));
+        if real(&scene.home).starts_with(real(&scene.project)) {
+            return Err(Error::Policy(format!(
+                "the project would be {}, which holds the home folder. Run it in a project's folder",
+                scene.project.display()
+            )));
+        }
+        let mut plan = Self {
+            layout: Layout::default(),
+            variables: vec![("TMPDIR", TEMPORARY.into())],
+            binary: std::env::current_exe()?,
+            rules: PathRules::new(policy, &settings.denials, &scene),
+            surveys: Vec::new(),
+            git_folders: Vec::new(),
+            watched: BTreeSet::new(),
+            placeholders: Vec::new(),
+        };
+        let folders = plan.open(policy, settings, &scene, tell);
+        for folder in &folders {
+            plan.guard_repository(engine, folder)?;
+            plan.guard_tree(folder, store, policy.working_directories())?;
+        }
+        plan.guard_settings(policy, options)?;
+        plan.guard_denied(&folders, store, tell)?;
+        plan.hide_credentials(&scene.home);
+        if policy.blocks_reads_outside() {
+            let source = "`blockReadsOutsideWorkingDirectories`";
+            plan.layout.restrict(&scene.home, Restriction::Veiled, source);
+        }
+        let needed = folders.iter().chain(&plan.git_folders).chain([&scene.home, &plan.binary]);
+        let needed: Vec<_> = needed.chain(&settings.allow_read).map(|path| real(path)).collect();
+        plan.replace_temporary(engine, job, &needed)?;
+        Ok(plan)
+    }
+
+    /// Makes the grants, and returns the real paths of the folders that are worked in.
+    fn open(
+        &mut self,
+        policy: &Policy,
+        settings: &Settings,
+        scene: &Scene,
+        tell: Tell,
+    ) -> Vec<PathBuf> {
+        self.variables.extend(caches::open(&mut self.layout, &scene.home));
+        self.layout.grant(&self.binary, Grant::Readable);
+        let mut writable: Vec<_> =
+            policy.working_directories().iter().chain(&settings.allow_write).collect();
+        let all = writable.clone();
+        // A command could have made such a link in an earlier run, to be let through it in this one.
+        let is_sound = |path: &&PathBuf| {
+            let leaves =
+                |top: &&PathBuf| path.starts_with(top) && !real(path).starts_with(real(top));
+            let is_sound = **path == scene.project || !all.iter().any(leaves);
+            if !is_sound {
+                tell(&format!(
+                    "{} is a link out of a writable folder: not opened.",
+                    path.display()
+                ));
+            }
+            is_sound
+        };
+        writable.retain(is_sound);
+        writable.iter().for_each(|path| self.layout.grant(path, Grant::Writable));
+        for path in settings.allow_read.iter().filter(is_sound) {
+            self.layout.grant(path, Grant::Readable);
+        }
+        let folders: BTreeSet<_> = writable.into_iter().map(|path| real(path)).collect();
+        folders.into_iter().filter(|path| path.is_dir() && path != Path::new(TEMPORARY)).collect()
+    }
+
+    /// Restricts a folder, and holds its place if the command could make it.
+    fn reserve(
+        &mut self,
+        path: &Path,
+        restriction: Restriction,
+        source: &str,
+    ) -> Result<(), Error> {
+        if path.parent().is_some_and(|parent| self.layout.is_writable(&real(parent))) {
+            match Placeholder::hold(path) {
+                Ok(placeholder) => self.placeholders.extend(placeholder),
+                // The command cannot make it either, unless it first unlocks the parent.
+                Err(error) if error.kind() == ErrorKind::PermissionDenied => {
+                    self.layout.restrict(&path.with_file_name(""), Restriction::Guarded, source);
+                }
+                Err(error) => return Err(Error::at(path)(error)),
+            }
+        }
+        self.layout.restrict(path, restriction, source);
+        Ok(())
+    }
+
+    /// Lets git work in the repository that `folder` is in, which may keep its objects elsewhere.
+    fn guard_repository(&mut self, engine: &Engine, folder: &Path) -> Result<(), Error> {
+        let Some(repository) = engine.disk().repository(folder).ok().flatten() else {
+            return Ok(());
+        };
+        // A folder in a repository of dotfiles is no part of that work.
+        let home = &engine.options().home;
+        if let Some(shared) = git::shared_folder(&repository)
+            && !real(home).starts_with(&repository.root)
+        {
+            self.layout.grant(&shared, Grant::Writable);
+            self.guard_git_folder(&real(&shared))?;
+        }
+        git::other_hooks(&repository, home).map_or(Ok(()), |hooks| self.guard_hooks(&hooks))
+    }
+
+    fn guard_git_folder(&mut self, shared: &Path) -> Result<(), Error> {
+        if self.git_folders.iter().any(|known| known == shared) {
+            return Ok(());
+        }
+        for folder in git::family(shared) {
+            for file in git::configuration(&folder) {
+                self.layout.restrict(&file, Restriction::Fixed, PROTECTED);
+                self.watched.extend(watch(file));
+            }
+            if !git::is_linked(&folder) {
+                self.guard_hooks(&folder.join("hooks"))?;
+            }
+            self.git_folders.push(folder);
+        }
+        Ok(())
+    }
+
+    fn guard_hooks(&mut self, folder: &Path) -> Result<(), Error> {
+        for link in entries(folder).iter().filter(|hook| hook.is_symlink()) {
+            self.layout.restrict(link, Restriction::Fixed, PROTECTED);
+        }
+        self.reserve(folder, Restriction::Fixed, PROTECTED)
+    }
+
+    /// Restricts what is protected or denied anywhere under a writable folder.
+    fn guard_tree(&mut self, root: &Path, store: &Store, working: &[PathBuf]) -> Result<(), Error> {
+        if working.iter().any(|folder| real(folder) == root) {
+            for name in PROTECTED_FOLDERS.split(' ') {
+                if name != ".git" || !root.join(".git/HEAD").exists() {
+                    self.reserve(&root.join(name), Restriction::Guarded, PROTECTED)?;
+                }
+            }
+        }
+        let protected = PROTECTED_FILES.split(' ').chain(PROTECTED_FOLDERS.split(' '));
+        let names = protected.filter_map(|name| name.rsplit('/').next());
+        let globs = names.chain(self.rules.last_names()).map(str::to_owned);
+        let globs = globs.collect::<BTreeSet<_>>().into_iter().collect();
+        let mut survey = Survey::new(root, globs, store.survey_file(root));
+        let enters = |folder: &Path, is_output: bool| !is_output || self.rules.reach_into(folder);
+        let found = survey.search(Reach { enters: &enters, folders: usize::MAX });
+        self.surveys.push(survey);
+        for folder in found.locked {
+            self.layout.restrict(&folder, Restriction::Sealed, LOCKED);
+        }
+        for path in found.matches {
+            self.apply_rules(&path);
+            if is_protected(root, &path) {
+                self.protect(&path)?;
+            }
+            self.watched.extend(watch(path));
+        }
+        Ok(())
+    }
+
+    fn apply_rules(&mut self, path: &Path) {
+        if let Some(rule) = self.rules.naming(path) {
+            self.layout.restrict(path, rule.restriction, &rule.source);
+        }
+    }
+
+    fn protect(&mut self, path: &Path) -> Result<(), Error> {
+        if path.ends_with(".git") && path.join("HEAD").exists() {
+            return self.guard_git_folder(&real(path));
+        }
+        self.layout.restrict(path, Restriction::Guarded, PROTECTED);
+        if path.ends_with(".claude") && !path.is_symlink() {
+            let is_open = |below: &PathBuf| {
+                let name = Path::new(".claude").join(below.file_name().unwrap_or_default());
+                !below.is_symlink() && !is_protected_path(&name.to_string_lossy())
+            };
+            for folder in entries(path).into_iter().filter(is_open) {
+                self.layout.grant(&folder, Grant::Writable);
+            }
+        }
+        Ok(())
+    }
+
+    /// Keeps the policy and the boundaries out of reach, wherever they are.
+    fn guard_settings(&mut self, policy: &Policy, options: &Options) -> Result<(), Error> {
+        for file in policy.files().filter_map(|file| file.path.as_deref()) {
+            self.layout.restrict(file, Restriction::Fixed, PROTECTED);
+        }
+        let user_folder = options.user_settings().with_file_name("");
+        self.reserve(&user_folder, Restriction::Guarded, PROTECTED)?;
+        self.layout.restrict(&self.binary, Restriction::Fixed, OWN);
+        self.reserve(&options.system_folder(), Restriction::Fixed, OWN)?;
+        self.reserve(&options.config_folder, Restriction::Sealed, OWN)?;
+        self.reserve(&options.state_folder, Restriction::Sealed, OWN)
+    }
+
+    /// Restricts what rules spell out, and what their globs match outside `searched`.
+    fn guard_denied(
+        &mut self,
+        searched: &[PathBuf],
+        store: &Store,
+        tell: Tell,
+    ) -> Result<(), Error> {
+        let (mut paths, mut folders, mut roots) = (Vec::new(), Vec::new(), BTreeSet::new());
+        for rule in self.rules.all() {
+            let base = &rule.pattern.base;
+            if rule.pattern.parts.is_empty() {
+                paths.push(base.clone());
+                let reserved = (rule.spelled.clone(), rule.restriction, rule.source.clone());
+                folders.extend(rule.pattern.is_folder.then_some(reserved));
+            } else if !searched.iter().any(|folder| base.starts_with(folder)) {
+                roots.insert(base.clone());
+            }
+        }
+        for root in roots {
+            let globs = self.rules.last_names().map(str::to_owned).collect();
+            let enters = |folder: &Path, _| {
+                !["/proc", "/sys", "/dev"].iter().any(|virtual_| folder == Path::new(virtual_))
+                    && !searched.iter().any(|other| other == folder)
+                    && self.rules.reach_into(folder)
+            };
+            let mut survey = Survey::new(&root, globs, store.survey_file(&root));
+            let found = survey.search(Reach { enters: &enters, folders: OUTSIDE_FOLDERS });
+            if found.is_cut_short {
+                tell(&format!(
+                    "Only {OUTSIDE_FOLDERS} folders under {} were searched for denied files, and \
+                     others may be readable. Start the rule at a deeper folder.",
+                    root.display()
+                ));
+            }
+            paths.extend(found.matches);
+        }
+        for (folder, restriction, source) in folders {
+            self.reserve(&folder, restriction, &source)?;
+        }
+        paths.iter().for_each(|path| self.apply_rules(path));
+        Ok(())
+    }
+
+    fn hide_credentials(&mut self, home: &Path) {
+        let mut stores = Vec::new();
+        let mut folders = vec![home.to_owned()];
+        while let Some(folder) = folders.pop() {
+            for path in entries(&folder) {
+                let in_home = path.strip_prefix(home).unwrap_or(&path);
+                if review::is_credential_store(in_home) {
+                    stores.push(path);
+                } else if review::holds_credential_store(in_home) {
+                    folders.push(path);
+                }
+            }
+        }
+        let host_keys = entries(Path::new("/etc/ssh")).into_iter();
+        let of_host = host_keys.filter(|path| review::is_host_credential(path));
+        let of_host = of_host.chain(HOST_CREDENTIALS.split(' ').map(PathBuf::from));
+        stores.extend(of_host.filter(|path| rustix::fs::access(path, Access::READ_OK).is_ok()));
+        for store in stores {
+            self.layout.restrict(&store, Restriction::Veiled, CREDENTIALS);
+        }
+    }
+
+    /// Gives the command a temporary folder of its own. Those of the real one's entries that hold
+    /// something `needed` still show.
+    fn replace_temporary(
+        &mut self,
+        engine: &Engine,
+        job: &Job,
+        needed: &[PathBuf],
+    ) -> Result<(), Error> {
+        let temporary = Path::new(TEMPORARY);
+        if self.layout.is_writable(temporary) {
+            return Ok(());
+        }
+        let own = job.session.as_ref().map(|id| engine.session_folder(id)).transpose()?;
+        let own = own.map(|folder| folder.join("tmp"));
+        if let Some(own) = &own {
+            make_private(own).map_err(Error::at(own))?;
+        }
+        let cwd = std::env::current_dir()?;
+        for path in needed.iter().chain([&cwd]) {
+            let first = path.strip_prefix(temporary).ok().and_then(|rest| rest.components().next());
+            let Some(Component::Normal(name)) = first else { continue };
+            self.layout.grant(&temporary.join(name), Grant::Readable);
+            // bubblewrap would follow a link that an earlier command left at the mount point.
+            if let Some(link) = own.as_ref().map(|own| own.join(name)).filter(|at| at.is_symlink())
+            {
+                std::fs::remove_file(&link).map_err(Error::at(&link))?;
+            }
+        }
+        self.layout.grant(temporary, Grant::Replaced(own));
+        Ok(())
+    }
+
+    /// What to tell of the protected and denied paths that the run made, which no mount prevents.
+    pub fn intrusions(&mut self) -> Vec<String> {
+        let mut paths: Vec<_> =
+            self.git_folders.iter().flat_map(|f| git::configuration(f)).collect();
+        for survey in &mut self.surveys {
+            let reach = Reach { enters: &|_, is_output| !is_output, folders: usize::MAX };
+            let matches = survey.search(reach).matches.into_iter();
+            paths.extend(matches.filter(|path| {
+                is_protected(survey.root(), path) || self.rules.naming(path).is_some()
+            }));
+        }
+        let new = paths.into_iter().filter_map(watch).filter(|now| !self.watched.contains(now));
+        let told = new.map(|(path, _)| {
+            let source = self.rules.naming(&path).map_or(PROTECTED, |rule| &rule.source);
+            report::intrusion(&path, source)
+        });
+        told.collect()
+    }
+}
+
+fn watch(path: PathBuf) -> Option<Watched> {
+    path.symlink_metadata().ok()?;
+    let target = path.read_link().ok();
+    Some((path, target))
+}
+
+/// Build output and installed dependencies are full of such names, and must stay removable.
+fn is_protected(root: &Path, path: &Path) -> bool {
+    let relative = path.strip_prefix(root).unwrap_or(path);
+    is_protected_path(&relative.to_string_lossy()) && !review::is_output_folder(relative)
+}

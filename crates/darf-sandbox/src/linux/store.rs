@@ -1,0 +1,68 @@
+//! The sandbox's own files in darf's state folder, which no confined command can see.
+
+use std::fs::{self, DirBuilder, OpenOptions};
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::io::{self, ErrorKind};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+
+use darf::Options;
+
+use super::placeholder;
+use crate::Error;
+
+pub struct Store {
+    folder: PathBuf,
+    /// Empty, with mode 000. git cannot hash `/dev/null`, and reading that would not fail.
+    file_mask: PathBuf,
+    folder_mask: PathBuf,
+    /// What a placeholder shows: a folder that git ignores, so that `git clean` and `git stash -u`
+    /// do not try to remove it.
+    vacancy: PathBuf,
+}
+
+/// Makes a folder that only its owner can enter, and those above it.
+pub fn make_private(folder: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(folder)
+}
+
+impl Store {
+    pub fn open(options: &Options) -> Result<Self, Error> {
+        let folder = options.state_folder.join("sandbox");
+        let [file_mask, folder_mask, vacancy] =
+            ["file-mask", "folder-mask", "vacancy"].map(|name| folder.join(name));
+        let store = Self { folder, file_mask, folder_mask, vacancy };
+        if !store.file_mask.exists() {
+            store.fill().map_err(Error::at(&store.folder))?;
+        }
+        Ok(store)
+    }
+
+    /// Another run may be doing the same. The file mask comes last, as the sign that all is there.
+    fn fill(&self) -> io::Result<()> {
+        make_private(&self.vacancy)?;
+        fs::write(self.vacancy.join(".gitignore"), "*\n")?;
+        DirBuilder::new().recursive(true).mode(0o000).create(&self.folder_mask)?;
+        match OpenOptions::new().write(true).create_new(true).mode(0o000).open(&self.file_mask) {
+            Err(error) if error.kind() != ErrorKind::AlreadyExists => Err(error),
+            _ => Ok(()),
+        }
+    }
+
+    /// What is mounted over `path` to hide it.
+    pub fn mask(&self, path: &Path) -> &Path {
+        if path.is_dir() { &self.folder_mask } else { &self.file_mask }
+    }
+
+    /// What is mounted over `path` if it is only a placeholder.
+    pub fn stand_in(&self, path: &Path) -> Option<&Path> {
+        placeholder::is_vacant(path).then_some(&self.vacancy)
+    }
+
+    /// The file that remembers the survey of `root`.
+    pub fn survey_file(&self, root: &Path) -> PathBuf {
+        let mut hasher = DefaultHasher::new();
+        root.hash(&mut hasher);
+        self.folder.join(format!("survey-{:016x}", hasher.finish()))
+    }
+}
