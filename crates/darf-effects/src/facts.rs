@@ -14,6 +14,7 @@ pub type Fact<T> = Result<T, Unavailable>;
 
 /// What is at a path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Entry {
     /// Nothing.
     Missing,
@@ -68,6 +69,7 @@ pub struct Change {
 
 /// How a path differs from the last commit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum ChangeKind {
     /// It has changes that are not staged.
     Unstaged,

@@ -43,14 +43,23 @@ impl HookOptions {
 /// The host's answer to one payload. It is always well formed, since hosts take a broken hook for
 /// consent.
 pub fn answer(host: &dyn Host, engine: &Engine, options: HookOptions, json: &[u8]) -> String {
-    let write = |payload, reply| host.write(payload, &options.disclose(payload, reply));
-    let payload = match host.read(json) {
-        Ok(payload) => payload,
-        Err(error) => return write(None, Reply::failure(error)),
-    };
+    match host.read(json) {
+        Ok(payload) => answer_payload(host, engine, options, &payload),
+        Err(error) => host.write(None, &options.disclose(None, Reply::failure(error))),
+    }
+}
+
+/// As [`answer`], for a payload that has been read.
+pub fn answer_payload(
+    host: &dyn Host,
+    engine: &Engine,
+    options: HookOptions,
+    payload: &Payload,
+) -> String {
+    let write = |reply| host.write(Some(payload), &options.disclose(Some(payload), reply));
     let options = HookOptions { mode: engine.config().mode.or(options.mode), ..options };
-    let cause = match catch_unwind(AssertUnwindSafe(|| handle(host, engine, options, &payload))) {
-        Ok(Ok(reply)) => return write(Some(&payload), reply),
+    let cause = match catch_unwind(AssertUnwindSafe(|| handle(host, engine, options, payload))) {
+        Ok(Ok(reply)) => return write(reply),
         Ok(Err(error)) => error.to_string(),
         Err(_) => "it failed inside, which is a fault in darf".to_owned(),
     };
@@ -58,7 +67,7 @@ pub fn answer(host: &dyn Host, engine: &Engine, options: HookOptions, json: &[u8
         Happening::Call { .. } => Reply::failure(cause),
         _ => Reply { notices: vec![format!("Could not record this: {cause}")], ..Reply::default() },
     };
-    write(Some(&payload), reply)
+    write(reply)
 }
 
 fn handle(

@@ -27,7 +27,7 @@ mod wrapping;
 
 pub use action::Action;
 pub use doctor::absence;
-pub use hook::{HookOptions, answer, chosen_mode};
+pub use hook::{HookOptions, answer, answer_payload, chosen_mode};
 pub use host::{HOSTS, History, Host, find};
 pub use payload::{Happening, Payload, Source};
 pub use receipt::{install, uninstall};

@@ -9,7 +9,7 @@ use std::process::ExitCode;
 use darf::{Config, Engine, Error, Mode};
 use darf_hosts::{HOSTS, Health, Host, Installation};
 
-use super::place;
+use super::{lasting, place};
 use crate::arguments::{Install, Uninstall};
 use crate::failure::{Failure, Outcome};
 use crate::terminal::say;
@@ -63,9 +63,8 @@ fn offer(engine: &Engine) -> Result<Vec<&'static dyn Host>, Failure> {
 
 fn install_in(engine: &Engine, host: &dyn Host, install: &Install) -> Result<(), Failure> {
     let options = engine.options();
-    let unknown = || Failure::Usage("darf cannot find its own binary".into());
     let installation = Installation {
-        binary: options.binary.clone().ok_or_else(unknown)?,
+        binary: lasting::binary(options, install.managed)?,
         options: install.flags.into(),
         managed_settings: options.managed_settings.clone(),
     };

@@ -8,6 +8,7 @@ mod decide;
 mod doctor;
 pub mod hook;
 mod install;
+mod lasting;
 pub mod manual;
 pub mod mcp;
 pub mod mode;

@@ -83,6 +83,11 @@ impl<'e> Session<'e> {
         self.state.opening.is_some()
     }
 
+    /// The project's root, once the session has started.
+    pub fn project(&self) -> Option<&Path> {
+        self.state.opening.as_ref().map(|opening| opening.project.as_path())
+    }
+
     /// The session's mode.
     pub fn mode(&self) -> Mode {
         self.state.opening.as_ref().map(|opening| opening.situation.mode).unwrap_or_default()
