@@ -145,6 +145,7 @@ fn handle(
                 reply.append(session.report()?);
             }
         }
+        Happening::Failure(id) => session.failed(id)?,
         Happening::Stop { text, scheduled } => {
             scheduled.iter().try_for_each(|prompt| session.mark_delegated(prompt))?;
             session.hear_agent(text)?;

@@ -76,6 +76,8 @@ pub enum Happening {
         /// Its result is a subagent's report.
         is_report: bool,
     },
+    /// The call with this id ran and failed.
+    Failure(String),
     /// The agent ends its turn.
     Stop {
         /// Its last words.

@@ -48,6 +48,9 @@ pub enum Event {
     Result {
         /// The call's id.
         id: String,
+        /// It ended in an error.
+        #[serde(default)]
+        failed: bool,
     },
     /// A subagent hands in its report.
     Report,

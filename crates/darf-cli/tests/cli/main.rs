@@ -12,6 +12,7 @@ mod journal;
 mod lint;
 mod log;
 mod replay;
+mod properties;
 mod sessions;
 
 use darf_testkit::Home;

@@ -73,6 +73,29 @@ fn after_a_block_an_unresolved_call_cites_it() {
 }
 
 #[test]
+fn a_commit_that_failed_is_not_the_sessions_to_amend() {
+    let home = home();
+    let mut session = Decide::started(&home, "s", "auto");
+    for (id, failed, verdict) in [("t1", true, "deny"), ("t2", false, "allow")] {
+        session.bash(id, "git commit -m work");
+        session.send(json!({ "event": "result", "id": id, "failed": failed }));
+        assert_eq!(session.verdict("git commit --amend --no-edit"), verdict);
+    }
+}
+
+#[test]
+fn a_block_names_every_hazard_that_a_yes_would_clear() {
+    let home = home();
+    let mut session = Decide::started(&home, "s", "auto");
+    let command = format!("{FORCE_PUSH} && git push origin --delete old");
+    let reason = session.bash("t", &command)["reason"].clone();
+    assert_holds(&reason, "force-push feature/login");
+    assert_holds(&reason, "It would also: delete");
+    session.say("yes");
+    assert_eq!(session.verdict(&command), "allow");
+}
+
+#[test]
 fn resuming_keeps_boundaries_and_the_first_remotes() {
     let home = home();
     Decide::started(&home, "s", "auto").say("Don't commit.");

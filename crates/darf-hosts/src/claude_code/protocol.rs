@@ -68,7 +68,8 @@ fn happening(fields: &mut Fields, mode: Option<Mode>, project: &Path) -> Result<
                 },
             }],
         },
-        "PostToolUse" | "PostToolUseFailure" => Happening::Result {
+        "PostToolUseFailure" => Happening::Failure(fields.tool_use_id.take().unwrap_or_default()),
+        "PostToolUse" => Happening::Result {
             ids: Vec::from_iter(fields.tool_use_id.take()),
             is_report: matches!(fields.tool_name.as_deref(), Some("Agent" | "Task")),
         },

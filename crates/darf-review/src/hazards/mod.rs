@@ -114,6 +114,14 @@ pub fn notes(subject: Subject<'_>) -> Vec<Note> {
     context.ledger.into_notes()
 }
 
+/// Whether a note says that the session made a commit, branch or stash. That is untrue of a call
+/// that failed: after a hook refuses a commit, an amend would rewrite the one before it.
+pub fn presumes_success(note: &Note) -> bool {
+    let fact = note.key.split(':').next().unwrap_or_default();
+    note.value == true
+        && [recording::OWN_HEAD, recording::OWN_BRANCH, recording::OWN_STASH].contains(&fact)
+}
+
 fn judge(context: &Context<'_>, effect: &Effect, command: &Command) -> Vec<Concern> {
     let is_local = command.site == Site::Local;
     let concern = match &effect.kind {

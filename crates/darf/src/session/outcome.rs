@@ -37,10 +37,20 @@ impl Session<'_> {
         self.recall(PENDING, id).map_or(Ok(()), |pending| self.take_yes(&pending))
     }
 
-    /// Learns from a call that ran, whether or not it succeeded.
+    /// Learns from a call that ran.
     pub fn ran(&mut self, id: &str) -> Result<(), Error> {
-        let Some(pending) = self.recall::<Pending>(PENDING, id) else { return Ok(()) };
+        self.learn(id, |_| true)
+    }
+
+    /// Learns from a call that ran and failed, and so may have done only a part of its work.
+    pub fn failed(&mut self, id: &str) -> Result<(), Error> {
+        self.learn(id, |note| !darf_review::presumes_success(note))
+    }
+
+    fn learn(&mut self, id: &str, holds: impl Fn(&Note) -> bool) -> Result<(), Error> {
+        let Some(mut pending) = self.recall::<Pending>(PENDING, id) else { return Ok(()) };
         self.take_yes(&pending)?;
+        pending.notes.retain(holds);
         pending.notes.into_iter().try_for_each(|note| self.notes.keep(note))?;
         self.expect_run(id, &Pending::default())
     }

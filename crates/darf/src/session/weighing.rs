@@ -10,6 +10,9 @@ use super::state::Opening;
 use super::{Session, fingerprint, lists};
 use crate::{Decision, Step, Verdict};
 
+/// The most findings that one reason names.
+const NAMED: usize = 4;
+
 impl Session<'_> {
     pub(super) fn weigh(
         &mut self,
@@ -37,7 +40,7 @@ impl Session<'_> {
         let (hazards, doubts): (Vec<_>, Vec<_>) =
             standing.into_iter().partition(|finding| finding.hazard.is_some());
 
-        if let Some(blocked) = self.block(case, &hazards) {
+        if let Some(blocked) = self.block(case, &hazards, &doubts) {
             return blocked;
         }
         let is_approved = |ask: &Decision| {
@@ -52,7 +55,7 @@ impl Session<'_> {
         let mut allow = approved.or(referral.otherwise);
         if let Some(doubt) = doubts.first() {
             if !self.is_settled(&fingerprint::of_call(case)) {
-                self.state.conversation.hear_block(&doubts);
+                self.state.conversation.hear_block(std::slice::from_ref(doubt));
                 return Judgement { unsure: true, ..unsure(doubt, case).into() };
             }
             let reason = "The person said yes to this call earlier in the session.";
@@ -109,14 +112,27 @@ impl Session<'_> {
     }
 
     /// Denies the worst of the hazards, or asks if that pauses auto mode.
-    fn block(&mut self, case: Case<'_>, hazards: &[Finding]) -> Option<Judgement> {
+    fn block(
+        &mut self,
+        case: Case<'_>,
+        hazards: &[Finding],
+        doubts: &[Finding],
+    ) -> Option<Judgement> {
         let is_clearable = |finding: &Finding| finding.hazard.is_some_and(|h| h.can_be_cleared());
         let worst = hazards.iter().min_by_key(|finding| is_clearable(finding))?;
         let (hazard, clearable) = (worst.hazard?, is_clearable(worst));
         if case.situation.interactive {
             self.state.fallback.count_block();
         }
-        self.state.conversation.hear_block(hazards);
+        // A yes answers only what the reason names.
+        let mut named = vec![worst.clone()];
+        for other in hazards.iter().chain(doubts) {
+            if named.len() < NAMED && named.iter().all(|finding| finding.action != other.action) {
+                named.push(other.clone());
+            }
+        }
+        self.state.conversation.hear_block(&named);
+        let others: Vec<_> = named.iter().skip(1).map(|finding| finding.action.as_str()).collect();
         self.state.last_block = Some(secrets::mask(&worst.action));
 
         let Finding { action, why, safer, .. } = worst;
@@ -128,11 +144,14 @@ impl Session<'_> {
         } else {
             let clearing = if !clearable {
                 " No approval clears it.".into()
-            } else if case.situation.interactive && !worst.specifics.contains(&Specific::Unresolved)
+            } else if !case.situation.interactive || worst.specifics.contains(&Specific::Unresolved)
             {
+                String::new()
+            } else if others.is_empty() {
                 format!(" It is cleared if the person says \"{action}\".")
             } else {
-                String::new()
+                let others = others.join("; ");
+                format!(" It would also: {others}. All that is cleared if the person says \"yes\".")
             };
             let reason = format!("Stopped: {action} ({hazard}). {why} {safer}{clearing}");
             Decision::new(Verdict::Deny, Step::Review, reason)
