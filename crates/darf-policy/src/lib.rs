@@ -13,7 +13,7 @@ mod settings;
 pub use decision::{Decision, RuleRef, Step, Verdict};
 pub use ladder::{
     Allowance, Case, PROTECTED_FILES, PROTECTED_FOLDERS, Referral, Ruling, climb,
-    is_protected_path, writes_protected_path,
+    is_protected_path, refer_ask, writes_protected_path,
 };
 pub use mode::{Mode, Situation, UnknownMode};
 pub use policy::{AutoMode, Policy, RULE_LIMIT};

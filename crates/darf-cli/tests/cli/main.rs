@@ -11,8 +11,8 @@ mod install;
 mod journal;
 mod lint;
 mod log;
-mod replay;
 mod properties;
+mod replay;
 mod sessions;
 
 use darf_testkit::Home;

@@ -51,6 +51,8 @@ pub enum Ruling {
 /// What the ladder tells review.
 #[derive(Clone, Debug, Default)]
 pub struct Referral {
+    /// The ask of a step above review. It stands unless review denies; see [`refer_ask`].
+    pub asked: Option<Decision>,
     /// The allow of step 7 or 8, if there is one. It stands unless review finds a hazard.
     pub otherwise: Option<Decision>,
     /// The ask of step 6, if there is one. It stands unless review finds a hazard or the person
@@ -91,9 +93,21 @@ pub fn climb(case: Case<'_>, boundary: impl FnOnce() -> Option<Decision>) -> Rul
     let is_plain_read = outcome.as_ref().is_ok_and(|allow| allow.step == Step::Mode);
     if ladder.mode == Mode::Auto || (ladder.reviews() && !is_plain_read) {
         let otherwise = outcome.ok().filter(|_| protected.is_none());
-        return Ruling::Review(Referral { otherwise, protected, allowances });
+        return Ruling::Review(Referral { asked: None, otherwise, protected, allowances });
     }
     Ruling::Decided(protected.unwrap_or_else(|| outcome.unwrap_or_else(|prompt| *prompt)))
+}
+
+/// What review is told of a call that a step above it only asks for, if the mode reviews at all.
+/// A compound is as strict as its strictest part, so a hazard elsewhere in the call still denies it.
+pub fn refer_ask(case: Case<'_>, ask: &Decision) -> Option<Referral> {
+    let ladder = Ladder::new(case);
+    let reviews = ladder.reviews() && ask.step != Step::Error && ladder.bypass().is_none();
+    reviews.then(|| Referral {
+        asked: Some(ask.clone()),
+        allowances: ladder.allow_rules_and_mode().allowances,
+        ..Referral::default()
+    })
 }
 
 /// Whether a call writes to a protected path, whichever step decides it.

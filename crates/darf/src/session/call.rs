@@ -1,7 +1,7 @@
 //! Deciding a call, from its effects to the record of its verdict.
 
 use darf_effects::{Analysis, Facts, Kind, analyse, secrets};
-use darf_policy::{Case, Ruling, climb};
+use darf_policy::{Case, Ruling, climb, refer_ask};
 use darf_review::conversation::{Attempt, Breach};
 use darf_review::{Finding, Subject};
 
@@ -157,6 +157,10 @@ impl Session<'_> {
         };
         let fallback = self.state.fallback;
         let judgement = match climb(case, boundary) {
+            Ruling::Decided(ask) if ask.verdict == Verdict::Ask => match refer_ask(case, &ask) {
+                Some(referral) => self.weigh(case, opening, referral),
+                None => ask.into(),
+            },
             Ruling::Decided(decision) => decision.into(),
             Ruling::Review(referral) => self.weigh(case, opening, referral),
         };

@@ -47,7 +47,9 @@ impl Session<'_> {
             let at = |finding: &Finding| case.analysis.span(finding.command);
             cleared.iter().any(|finding| at(finding) == ask.span.unwrap_or_default())
         };
-        if let Some(ask) = retry.or(referral.protected.filter(|ask| !is_approved(ask))) {
+        if let Some(ask) =
+            referral.asked.or(retry).or(referral.protected.filter(|ask| !is_approved(ask)))
+        {
             return ask.into();
         }
         let reason = "Review found no hazard, and what it does not know runs in the sandbox.";
@@ -96,6 +98,12 @@ impl Session<'_> {
         opening: &Opening,
         referral: &Referral,
     ) -> bool {
+        // An ask rule or a critical removal has decided the part of the call that it points at.
+        let part = Some(case.analysis.span(finding.command)).filter(|span| span.end > 0);
+        let decides = |ask: &Decision| matches!(ask.step, Step::AskRule | Step::Critical);
+        if referral.asked.as_ref().is_some_and(|ask| decides(ask) && ask.span == part) {
+            return true;
+        }
         let lineage = || case.analysis.lineage(finding.command);
         let covers = |allowance: &&Allowance| lineage().any(|(id, _)| id == allowance.command);
         let mut allowances = referral.allowances.iter().filter(covers);
