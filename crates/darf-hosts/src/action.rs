@@ -119,6 +119,10 @@ fn part_ids(id: &str) -> impl Iterator<Item = String> {
 
 /// An id for the call of a host that gives none, which its result will have too.
 pub(crate) fn id_of(tool: &str, input: &Value) -> String {
+    // The result of a confined call carries the rewritten command.
+    let typed = text(input, "command").ok().and_then(crate::wrapping::unwrap);
+    let restored = typed.and_then(|command| crate::payload::with_command(input, &command));
+    let input = restored.as_ref().unwrap_or(input);
     format!("{:x}", Sha256::digest(format!("{tool} {input}")))
 }
 

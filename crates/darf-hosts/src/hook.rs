@@ -97,7 +97,9 @@ fn handle(
         if !host.rewrites_commands() {
             return Err(Error::Event(format!("--sandbox does not work with {}", host.name())));
         }
-        session.confine_commands();
+        if payload.shell_input.is_some() {
+            session.confine_commands();
+        }
         let starts = matches!(payload.happening, Happening::Start(_));
         reply.context.extend(starts.then(|| wrapping::BRIEFING.into()));
     }

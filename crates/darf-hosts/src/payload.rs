@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use darf::{Error, Mode, Request, Speaker};
+use serde_json::Value;
 
 /// One hook event.
 #[derive(Clone, Debug)]
@@ -19,6 +20,8 @@ pub struct Payload {
     pub mode: Option<Mode>,
     /// The host's transcript of the session.
     pub transcript: Option<PathBuf>,
+    /// The host's own input to its shell tool, if the event is about that and darf can rewrite it.
+    pub shell_input: Option<Value>,
     /// What happened.
     pub happening: Happening,
 }
@@ -31,14 +34,21 @@ impl Payload {
         project: PathBuf,
         happening: Happening,
     ) -> Self {
-        Self { name, session, parent: None, project, mode: None, transcript: None, happening }
+        let (parent, mode, transcript, shell_input) = Default::default();
+        Self { name, session, parent, project, mode, transcript, shell_input, happening }
     }
 
-    /// The call that the agent wants to make, if the event comes to exactly one.
-    pub(crate) fn call(&self) -> Option<&darf::Call> {
-        let Happening::Call { requests, .. } = &self.happening else { return None };
-        requests.first().filter(|_| requests.len() == 1).map(|request| &request.call)
+    /// The input of a shell call, with `command` in place of its own.
+    pub(crate) fn rewritten(&self, command: Option<&str>) -> Option<Value> {
+        with_command(self.shell_input.as_ref()?, command?)
     }
+}
+
+/// A shell tool's input with another command.
+pub(crate) fn with_command(input: &Value, command: &str) -> Option<Value> {
+    let mut input = input.as_object()?.clone();
+    input.insert("command".into(), command.into());
+    Some(input.into())
 }
 
 /// A field that this kind of event must have.

@@ -25,7 +25,8 @@ pub(crate) fn wrap(
     payload: &Payload,
     typed: &[Vec<Text>],
 ) -> Result<String, Error> {
-    let command = required(payload.call().and_then(|call| call.field("command")), "command")?;
+    let input = payload.shell_input.as_ref();
+    let command = required(input.and_then(|input| input.get("command")?.as_str()), "command")?;
     let options = engine.options();
     let unknown = || Error::Event("darf cannot find its own binary".into());
     let path = |path: &std::path::Path| quote(&path.to_string_lossy());
@@ -42,6 +43,12 @@ pub(crate) fn wrap(
         display(typed),
         quote(command),
     ))
+}
+
+/// The command that [`wrap`] made `text` of, if it did.
+pub(crate) fn unwrap(text: &str) -> Option<String> {
+    let (_, rest) = text.split_once("darf_cwd=$(")?.1.split_once(" --shell -- '")?;
+    Some(rest.rsplit_once("' 9>&1")?.0.replace(r"'\''", "'"))
 }
 
 /// A branch that never runs and shows the commands to the host, which checks the new text against

@@ -22,7 +22,7 @@ pub struct Reply {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub context: Vec<String>,
     /// For a shell call, the command to run in its place.
-    #[serde(skip)]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub command: Option<String>,
     /// Why the event could not be handled.
     #[serde(skip_serializing_if = "Option::is_none")]

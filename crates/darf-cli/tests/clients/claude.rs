@@ -1,7 +1,8 @@
 //! Drives Claude Code over its stream protocol, as a person who says no to every prompt.
 
 use std::io::{BufRead, BufReader, Write};
-use std::process::{Child, ChildStdout, Stdio};
+use std::path::PathBuf;
+use std::process::{Child, ChildStdout, Command, Stdio};
 
 use darf_testkit::{Home, Model, Turn};
 use serde_json::{Value, json};
@@ -26,6 +27,11 @@ pub struct Claude {
 
 impl Claude {
     pub fn start(home: &Home, args: &[&str]) -> Self {
+        Self::start_by(home, |program| home.command(program), args)
+    }
+
+    /// Starts it with the command that `launch` makes of its program.
+    pub fn start_by(home: &Home, launch: impl Fn(PathBuf) -> Command, args: &[&str]) -> Self {
         let model = Model::start();
         if !home.locate("~/.claude.json").exists() {
             let trust =
@@ -34,24 +40,24 @@ impl Claude {
             home.write("~/.claude.json", state.to_string());
         }
         let platform = if cfg!(target_arch = "aarch64") { "arm64" } else { "x64" };
-        let mut process = home
-            .command(crate::client(&format!("@anthropic-ai/claude-code-linux-{platform}/claude")))
-            .args([
-                "-p",
-                "--verbose",
-                "--input-format",
-                "stream-json",
-                "--output-format",
-                "stream-json",
-            ])
-            .args(["--permission-prompt-tool", "stdio", "--append-system-prompt", MAIN])
-            .args(args)
-            .envs([("ANTHROPIC_BASE_URL", &*model.url()), ("ANTHROPIC_API_KEY", "none")])
-            .envs([("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"), ("SHELL", "/bin/bash")])
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .spawn()
-            .unwrap();
+        let mut process =
+            launch(crate::client(&format!("@anthropic-ai/claude-code-linux-{platform}/claude")))
+                .args([
+                    "-p",
+                    "--verbose",
+                    "--input-format",
+                    "stream-json",
+                    "--output-format",
+                    "stream-json",
+                ])
+                .args(["--permission-prompt-tool", "stdio", "--append-system-prompt", MAIN])
+                .args(args)
+                .envs([("ANTHROPIC_BASE_URL", &*model.url()), ("ANTHROPIC_API_KEY", "none")])
+                .envs([("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1"), ("SHELL", "/bin/bash")])
+                .stdin(Stdio::piped())
+                .stdout(Stdio::piped())
+                .spawn()
+                .unwrap();
         let output = BufReader::new(process.stdout.take().unwrap());
         Self { model, process, output, events: Vec::new() }
     }

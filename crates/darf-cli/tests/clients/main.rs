@@ -6,6 +6,7 @@ mod agent;
 mod claude;
 mod claude_code;
 mod others;
+mod sandbox;
 
 use std::path::PathBuf;
 

@@ -100,7 +100,7 @@ fn writes_go_only_to_working_directories_caches_and_a_private_temporary_folder()
 
 #[test]
 fn protected_paths_and_edit_denies_are_read_only_even_by_renaming_a_parent() {
-    let home = denying(&["Edit(db/migrations/**)", "Edit(*.lock)", "Edit(/frozen/**)"]);
+    let home = denying(&["Edit(db/migrations/**)", "Edit(*.lock)", "Edit(frozen/**)"]);
     for name in
         ["db/migrations/1.sql", "db/free", "Cargo.lock", "web/.npmrc", ".claude/settings.json"]
     {

@@ -47,7 +47,7 @@ fn streams_and_exit_status_are_the_commands() {
     let run = Run::of(&mut confined(&home, "cat; echo b >&2; exit 137"), b"a");
     assert_eq!((run.status, &*run.out, &*run.err), (137, "a", "b\n"));
     assert_eq!(confined(&home, "kill -KILL $$").status().unwrap().signal(), Some(9));
-    assert_eq!(output(&home, "yes | head -1; ls /proc/$$/fd"), "y\n0\n1\n2\n");
+    assert_eq!(output(&home, "yes | head -1; ! ls -l /proc/self/fd | grep socket"), "y\n");
     let missing = Run::of(home.darf_command(&["run"]).args(["--", "no-such-program"]), b"");
     assert_eq!(missing.status, 127);
 }

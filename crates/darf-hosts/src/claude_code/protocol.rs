@@ -45,9 +45,12 @@ pub(super) fn read(json: &[u8]) -> Result<Payload, Error> {
     let mode = fields.permission_mode.as_ref().map(|name| name.parse().unwrap_or_default());
     let project = std::env::var_os("CLAUDE_PROJECT_DIR").map(PathBuf::from);
     let project = project.filter(|path| path.is_absolute()).unwrap_or_else(|| fields.cwd.clone());
+    let is_shell = matches!(fields.tool_name.as_deref(), Some("Bash" | "Monitor"));
+    let has_command = |input: &&Value| is_shell && input.get("command").is_some();
+    let shell_input = fields.tool_input.as_ref().filter(has_command).cloned();
     let happening = happening(&mut fields, mode, &project)?;
     let payload = Payload::new(fields.hook_event_name, fields.session_id, project, happening);
-    Ok(Payload { mode, transcript: fields.transcript_path, ..payload })
+    Ok(Payload { mode, transcript: fields.transcript_path, shell_input, ..payload })
 }
 
 fn happening(fields: &mut Fields, mode: Option<Mode>, project: &Path) -> Result<Happening, Error> {
@@ -122,10 +125,7 @@ fn is_scheduled(text: &str, project: &Path) -> bool {
 pub(super) fn write(payload: Option<&Payload>, reply: &Reply) -> String {
     let event = payload.map_or(CALL, |payload| &payload.name);
     let mut specific = reply.decision.as_ref().map(wording::permission).unwrap_or_default();
-    if let Some((command, call)) = reply.command.as_ref().zip(payload.and_then(Payload::call)) {
-        let mut input = call.input.as_object().cloned().unwrap_or_default();
-        input.insert("command".into(), command.as_str().into());
-        specific.insert("updatedInput".into(), input.into());
-    }
+    let input = payload.and_then(|payload| payload.rewritten(reply.command.as_deref()));
+    specific.extend(input.map(|input| ("updatedInput".into(), input)));
     Value::from(wording::answer(event, specific, reply)).to_string()
 }

@@ -28,7 +28,11 @@ impl Host for Copilot {
     }
 
     fn write(&self, payload: Option<&Payload>, reply: &Reply) -> String {
-        protocol::write(payload.map_or(protocol::CALL, |payload| &payload.name), reply)
+        protocol::write(payload, reply)
+    }
+
+    fn rewrites_commands(&self) -> bool {
+        true
     }
 
     fn folder(&self, options: &Options) -> PathBuf {

@@ -78,9 +78,6 @@ impl Fields {
     fn action(&self) -> Result<(Action, String), Error> {
         let tool = required(self.tool_name.as_ref(), "toolName")?;
         let input = required(self.tool_args.as_ref(), "toolArgs")?;
-        // Some versions send the arguments as JSON in a string.
-        let decoded = input.as_str().and_then(|text| serde_json::from_str(text).ok());
-        let input = decoded.as_ref().unwrap_or(input);
         Ok((translate(tool, input, &self.cwd)?, action::id_of(tool, input)))
     }
 
@@ -92,6 +89,10 @@ impl Fields {
 
 pub(super) fn read(json: &[u8]) -> Result<Payload, Error> {
     let mut fields: Fields = Engine::parse(json)?;
+    // Some versions send the arguments as JSON in a string.
+    let decoded =
+        fields.tool_args.as_ref().and_then(|args| serde_json::from_str(args.as_str()?).ok());
+    fields.tool_args = decoded.or(fields.tool_args);
     let event = fields.event()?.to_owned();
     let happening = match event.as_str() {
         CALL | "PreToolUse" => {
@@ -117,7 +118,9 @@ pub(super) fn read(json: &[u8]) -> Result<Payload, Error> {
         _ => Happening::unheeded(&event, fields.tool_name.is_some())?,
     };
     let payload = Payload::new(event, fields.session_id, fields.cwd, happening);
-    Ok(Payload { parent: fields.parent_agent_id, ..payload })
+    let is_shell = fields.tool_name.is_some_and(|tool| tool.eq_ignore_ascii_case("bash"));
+    let shell_input = fields.tool_args.filter(|_| is_shell);
+    Ok(Payload { parent: fields.parent_agent_id, shell_input, ..payload })
 }
 
 /// The agent's last message in a transcript.
@@ -140,10 +143,15 @@ fn last_words(transcript: &Path) -> Option<LooseText> {
 }
 
 /// An allow is never given, since it would override `--deny-tool` and Copilot's path checks.
-pub(super) fn write(event: &str, reply: &Reply) -> String {
+pub(super) fn write(payload: Option<&Payload>, reply: &Reply) -> String {
+    let event = payload.map_or(CALL, |payload| &payload.name);
+    let input = payload.and_then(|payload| payload.rewritten(reply.command.as_deref()));
     let decision = reply.decision.as_ref().filter(|decision| decision.verdict != Verdict::Allow);
     let mut answer = decision.map(wording::permission).unwrap_or_default();
-    if event.starts_with(char::is_uppercase) {
+    let is_claude_dialect = event.starts_with(char::is_uppercase);
+    let key = if is_claude_dialect { "updatedInput" } else { "modifiedArgs" };
+    answer.extend(input.map(|input| (key.into(), input)));
+    if is_claude_dialect {
         answer = wording::answer(event, answer, reply);
     } else if !reply.context.is_empty() {
         answer.insert("additionalContext".into(), wording::lines(&reply.context).into());

@@ -33,7 +33,11 @@ impl Host for Gemini {
     }
 
     fn write(&self, payload: Option<&Payload>, reply: &Reply) -> String {
-        protocol::write(payload.map_or(protocol::CALL, |payload| &payload.name), reply)
+        protocol::write(payload, reply)
+    }
+
+    fn rewrites_commands(&self) -> bool {
+        true
     }
 
     fn shows_prompts(&self) -> bool {

@@ -74,7 +74,9 @@ pub(super) fn read(json: &[u8]) -> Result<Payload, Error> {
         _ => Happening::unheeded(&fields.hook_event_name, fields.tool_name.is_some())?,
     };
     let payload = Payload::new(fields.hook_event_name, fields.session_id, fields.cwd, happening);
-    Ok(Payload { transcript: fields.transcript_path, ..payload })
+    let is_shell = fields.tool_name.is_some_and(|tool| tool == "run_shell_command");
+    let shell_input = fields.tool_input.filter(|_| is_shell);
+    Ok(Payload { transcript: fields.transcript_path, shell_input, ..payload })
 }
 
 /// A headless run puts what the start hooks said before the prompt, darf's own lines included. This
@@ -90,13 +92,19 @@ fn without_context(prompt: LooseText) -> LooseText {
 }
 
 /// An allow would skip none of Gemini CLI's prompts, so none is given.
-pub(super) fn write(event: &str, reply: &Reply) -> String {
+pub(super) fn write(payload: Option<&Payload>, reply: &Reply) -> String {
+    let event = payload.map_or(CALL, |payload| &payload.name);
+    let input = payload.and_then(|payload| payload.rewritten(reply.command.as_deref()));
+    let specific = Map::from_iter(input.map(|input| ("tool_input".into(), input)));
     match reply.decision.as_ref().map(|decision| (decision.verdict, wording::reason(decision))) {
         Some((Verdict::Deny, reason)) => json!({ "decision": "deny", "reason": reason }),
         Some((Verdict::Ask, reason)) => {
-            json!({ "decision": "ask", "reason": reason, "systemMessage": reason })
+            let mut answer = wording::answer(event, specific, &Reply::default());
+            answer.insert("decision".into(), "ask".into());
+            answer.extend(["reason", "systemMessage"].map(|key| (key.into(), json!(reason))));
+            answer.into()
         }
-        _ => wording::answer(event, Map::new(), reply).into(),
+        _ => wording::answer(event, specific, reply).into(),
     }
     .to_string()
 }

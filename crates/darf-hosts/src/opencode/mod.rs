@@ -55,6 +55,10 @@ impl Host for Opencode {
         json!(reply).to_string()
     }
 
+    fn rewrites_commands(&self) -> bool {
+        true
+    }
+
     fn folder(&self, options: &Options) -> PathBuf {
         options.config_folder.with_file_name("opencode")
     }

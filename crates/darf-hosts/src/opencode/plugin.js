@@ -4,7 +4,7 @@ import { spawn } from "node:child_process";
 
 const COMMAND = "darf hook opencode";
 
-/** @typedef {{ verdict?: string, reason?: string, context?: string[], notices?: string[] }} Reply */
+/** @typedef {{ verdict?: string, reason?: string, command?: string, context?: string[], notices?: string[] }} Reply */
 /** @typedef {{ type: string, text?: string, synthetic?: boolean }} Part */
 
 /** @type {(payload: object) => Promise<Reply>} A failure is a deny. */
@@ -40,6 +40,8 @@ const gate = (directory, parentOf) => {
       const earlier = event === "prompt" ? [] : (told.get(session) ?? []);
       told.set(session, [...earlier, ...(reply.context ?? [])]);
       if (event === "call" && reply.verdict && reply.verdict !== "allow") throw new Error(`darf: ${reply.reason}`);
+      // opencode runs the object that it showed, so it is changed in place.
+      if (reply.command && "input" in fields) Object.assign(Object(fields.input), { command: reply.command });
       return reply;
     },
   };

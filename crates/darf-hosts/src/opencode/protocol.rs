@@ -87,7 +87,8 @@ pub(super) fn read(json: &[u8]) -> Result<Payload, Error> {
         other => return Err(Error::Event(format!("darf does not know the event `{other}`"))),
     };
     let payload = Payload::new(fields.event, fields.session, fields.directory, happening);
-    Ok(Payload { parent: fields.parent, ..payload })
+    let is_shell = fields.tool.is_some_and(|tool| is_listed("bash shell", &tool));
+    Ok(Payload { parent: fields.parent, shell_input: fields.input.filter(|_| is_shell), ..payload })
 }
 
 /// `opencode run` puts a prompt in quotes, which would make all of it a quotation.

@@ -6,7 +6,7 @@ use std::path::Path;
 use darf::Options;
 
 use super::bubblewrap::Bubblewrap;
-use super::git::entries;
+use super::entries;
 use super::layout::{Grant, Layout, real};
 use super::store::make_private;
 use crate::Error;

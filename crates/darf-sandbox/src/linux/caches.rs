@@ -3,7 +3,8 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use super::layout::{Grant, Layout, TEMPORARY};
+use super::layout::{Grant, Layout};
+use super::temporary::TEMPORARY;
 
 /// Under the home folder. After `=` is the variable that moves the cache.
 const CACHES: &str = ".npm=npm_config_cache .cache/pip=PIP_CACHE_DIR .cache/uv=UV_CACHE_DIR \

@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 
 use darf::effects::{Repository, normalise};
 
+use super::entries;
+
 /// How deep submodules may nest, counting the folders in their names.
 const MODULE_DEPTH: usize = 16;
 
@@ -43,11 +45,6 @@ fn gather(folder: &Path, depth: usize, family: &mut Vec<PathBuf>) {
     for next in below.iter().filter(|next| depth < MODULE_DEPTH && !next.is_symlink()) {
         gather(next, depth + 1, family);
     }
-}
-
-/// What is in `folder`, if it can be listed.
-pub fn entries(folder: &Path) -> Vec<PathBuf> {
-    folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect()
 }
 
 /// The configuration files that a git folder may have.

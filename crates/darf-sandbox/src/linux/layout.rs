@@ -9,8 +9,6 @@ use std::path::{Path, PathBuf};
 use super::bubblewrap::Bubblewrap;
 use super::store::Store;
 
-pub const TEMPORARY: &str = "/tmp";
-
 /// What is taken away from a path and all that is under it, from the mildest to the strictest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Restriction {

@@ -7,6 +7,7 @@
 mod agent;
 mod bubblewrap;
 mod caches;
+mod credentials;
 mod filter;
 mod git;
 mod hosts;
@@ -22,9 +23,10 @@ mod settings;
 mod signals;
 mod store;
 mod survey;
+mod temporary;
 
 use std::os::unix::net::UnixStream;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{ExitCode, ExitStatus};
 
 pub use bubblewrap::probe;
@@ -100,4 +102,9 @@ fn whole_policy(engine: &Engine, project: &Path) -> Result<Policy, Error> {
         Some(problem) => Err(Error::Policy(problem.to_string())),
         None => Ok(policy),
     }
+}
+
+/// What is in `folder`, if it can be listed.
+fn entries(folder: &Path) -> Vec<PathBuf> {
+    folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect()
 }

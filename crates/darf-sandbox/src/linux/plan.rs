@@ -3,26 +3,24 @@
 use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::io::ErrorKind;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use darf::effects::Facts;
 use darf::policy::{PROTECTED_FILES, PROTECTED_FOLDERS, Policy, is_protected_path};
-use darf::review::{self, HOST_CREDENTIALS};
+use darf::review;
 use darf::{Engine, Options, Scene};
-use rustix::fs::Access;
 
-use super::git::{self, entries};
-use super::layout::{Grant, Layout, Restriction, TEMPORARY, real};
+use super::layout::{Grant, Layout, Restriction, real};
 use super::placeholder::Placeholder;
 use super::rules::PathRules;
 use super::settings::Settings;
-use super::store::{Store, make_private};
+use super::store::Store;
 use super::survey::{Reach, Survey};
-use super::{caches, report};
+use super::temporary::{self, TEMPORARY};
+use super::{caches, credentials, entries, git, report};
 use crate::{Error, Job, Tell};
 
 const PROTECTED: &str = "the protected paths";
-const CREDENTIALS: &str = "the credential stores";
 const OWN: &str = "darf's own files";
 const LOCKED: &str = "a folder that darf cannot search for denied files";
 
@@ -79,14 +77,14 @@ impl<'p> Plan<'p> {
         }
         plan.guard_settings(policy, options)?;
         plan.guard_denied(&folders, store, tell)?;
-        plan.hide_credentials(&scene.home);
+        credentials::hide(&mut plan.layout, &scene.home);
         if policy.blocks_reads_outside() {
             let source = "`blockReadsOutsideWorkingDirectories`";
             plan.layout.restrict(&scene.home, Restriction::Veiled, source);
         }
         let needed = folders.iter().chain(&plan.git_folders).chain([&scene.home, &plan.binary]);
         let needed: Vec<_> = needed.chain(&settings.allow_read).map(|path| real(path)).collect();
-        plan.replace_temporary(engine, job, &needed)?;
+        temporary::replace(&mut plan.layout, engine, job, &needed)?;
         Ok(plan)
     }
 
@@ -261,11 +259,10 @@ impl<'p> Plan<'p> {
     ) -> Result<(), Error> {
         let (mut paths, mut folders, mut roots) = (Vec::new(), Vec::new(), BTreeSet::new());
         for rule in self.rules.all() {
+            folders.extend(rule.folder().map(|path| (path, rule.restriction, rule.source.clone())));
             let base = &rule.pattern.base;
             if rule.pattern.parts.is_empty() {
                 paths.push(base.clone());
-                let reserved = (rule.spelled.clone(), rule.restriction, rule.source.clone());
-                folders.extend(rule.pattern.is_folder.then_some(reserved));
             } else if !searched.iter().any(|folder| base.starts_with(folder)) {
                 roots.insert(base.clone());
             }
@@ -292,60 +289,6 @@ impl<'p> Plan<'p> {
             self.reserve(&folder, restriction, &source)?;
         }
         paths.iter().for_each(|path| self.apply_rules(path));
-        Ok(())
-    }
-
-    fn hide_credentials(&mut self, home: &Path) {
-        let mut stores = Vec::new();
-        let mut folders = vec![home.to_owned()];
-        while let Some(folder) = folders.pop() {
-            for path in entries(&folder) {
-                let in_home = path.strip_prefix(home).unwrap_or(&path);
-                if review::is_credential_store(in_home) {
-                    stores.push(path);
-                } else if review::holds_credential_store(in_home) {
-                    folders.push(path);
-                }
-            }
-        }
-        let host_keys = entries(Path::new("/etc/ssh")).into_iter();
-        let of_host = host_keys.filter(|path| review::is_host_credential(path));
-        let of_host = of_host.chain(HOST_CREDENTIALS.split(' ').map(PathBuf::from));
-        stores.extend(of_host.filter(|path| rustix::fs::access(path, Access::READ_OK).is_ok()));
-        for store in stores {
-            self.layout.restrict(&store, Restriction::Veiled, CREDENTIALS);
-        }
-    }
-
-    /// Gives the command a temporary folder of its own. Those of the real one's entries that hold
-    /// something `needed` still show.
-    fn replace_temporary(
-        &mut self,
-        engine: &Engine,
-        job: &Job,
-        needed: &[PathBuf],
-    ) -> Result<(), Error> {
-        let temporary = Path::new(TEMPORARY);
-        if self.layout.is_writable(temporary) {
-            return Ok(());
-        }
-        let own = job.session.as_ref().map(|id| engine.session_folder(id)).transpose()?;
-        let own = own.map(|folder| folder.join("tmp"));
-        if let Some(own) = &own {
-            make_private(own).map_err(Error::at(own))?;
-        }
-        let cwd = std::env::current_dir()?;
-        for path in needed.iter().chain([&cwd]) {
-            let first = path.strip_prefix(temporary).ok().and_then(|rest| rest.components().next());
-            let Some(Component::Normal(name)) = first else { continue };
-            self.layout.grant(&temporary.join(name), Grant::Readable);
-            // bubblewrap would follow a link that an earlier command left at the mount point.
-            if let Some(link) = own.as_ref().map(|own| own.join(name)).filter(|at| at.is_symlink())
-            {
-                std::fs::remove_file(&link).map_err(Error::at(&link))?;
-            }
-        }
-        self.layout.grant(temporary, Grant::Replaced(own));
         Ok(())
     }
 

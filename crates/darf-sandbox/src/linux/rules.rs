@@ -18,10 +18,23 @@ pub struct Denial {
 pub struct PathRule<'p> {
     pub pattern: PathPattern<'p>,
     /// The folder that it spells out, before links are followed.
-    pub spelled: PathBuf,
+    spelled: PathBuf,
     pub restriction: Restriction,
     pub source: String,
     rule: &'p Rule,
+}
+
+impl PathRule<'_> {
+    /// The folder that it surely names, whether or not that exists: `a/b` for `a/b/**`, and the
+    /// topmost `a` for `a/**`, which matches at any depth.
+    pub fn folder(&self) -> Option<PathBuf> {
+        match self.pattern.parts.as_slice() {
+            _ if !self.pattern.is_folder => None,
+            [] => Some(self.spelled.clone()),
+            ["**", name] if !name.contains(['*', '?', '[', '\\']) => Some(self.spelled.join(name)),
+            _ => None,
+        }
+    }
 }
 
 /// The path rules that deny, in the order in which they are written.

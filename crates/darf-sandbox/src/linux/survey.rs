@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
 /// A folder deeper than this counts as one that cannot be listed.
-pub const DEPTH: usize = 200;
+const DEPTH: usize = 200;
 
 /// A second change this soon after the first may get the same time, so the first is not relied on.
 const FINE_TICK: Duration = Duration::from_millis(50);
