@@ -40,7 +40,7 @@ test("CommonJS and ES modules get the same engine", () => {
 test("handle takes and returns the events of decide", async (t) => {
   const { project, newEngine } = newHome(t);
   const engine = newEngine();
-  assert.deepEqual(engine.handle({ session: "s", event: "start", cwd: project }), { mode: "default" });
+  assert.deepEqual(engine.handle({ session: "s", event: "start", cwd: project }), { mode: "auto" });
   const call = { session: "s", event: "call", tool: "Bash", input: { command: "ls" } };
   assert.equal(engine.handle(call).verdict, "allow");
   assert.deepEqual(await engine.handleAsync(call), engine.handle(call));
@@ -115,7 +115,7 @@ test("the events of an async session keep their order", async (t) => {
 
 test("only a plain yes permits an asked call", async (t) => {
   const { project, newEngine } = newHome(t);
-  const session = await newEngine().startAsync(project);
+  const session = await newEngine().startAsync(project, { mode: "default" });
   const permit = async (ask) => (await session.permit("Bash", { command: "touch a" }, ask)).verdict;
   const verdicts = await Promise.all([undefined, async () => true, () => "no"].map(permit));
   assert.deepEqual(verdicts, ["deny", "allow", "deny"]);
@@ -144,7 +144,7 @@ test("the command passes its status on, and installs a lasting copy of the nativ
     const args = [`${root}/dist/command.js`, ...words, "--managed-settings", places.managedSettings];
     return spawnSync(process.execPath, args, { cwd: project, env }).status;
   };
-  assert.deepEqual([darf("check", "touch a"), darf("install", "claude-code")], [3, 0]);
+  assert.deepEqual([darf("check", "--mode=default", "touch a"), darf("install", "claude-code")], [3, 0]);
   const { hooks } = JSON.parse(readFileSync(`${home}/.claude/settings.json`, "utf8"));
   const [, wired] = /^'(.*?)' hook/.exec(hooks.PreToolUse[0].hooks[0].command);
   if (root.includes("node_modules")) assert.equal(wired, `${home}/.local/share/darf/darf`);

@@ -23,7 +23,7 @@ def test_the_readme_example_prints_what_it_says(project):
 
 def test_handle_takes_and_returns_the_events_of_decide(new_engine, project):
     handle = new_engine().handle
-    assert handle({"session": "s", "event": "start", "cwd": project}) == {"mode": "default"}
+    assert handle({"session": "s", "event": "start", "cwd": project}) == {"mode": "auto"}
     call = {"session": "s", "event": "call", "tool": "Bash", "input": {"command": "ls"}}
     assert handle(call)["verdict"] == "allow"
     nonsense = handle({"session": "s", "event": "dance"})
@@ -178,7 +178,7 @@ def test_deep_nesting_does_not_overflow_a_small_stack(new_engine, project, depth
 )
 def test_only_a_plain_yes_permits_an_asked_call(new_engine, project, ask, verdict):
     async def play():
-        async with await new_engine().start_async(project) as session:
+        async with await new_engine().start_async(project, mode="default") as session:
             return await session.permit("Bash", {"command": "touch a"}, ask)
 
     assert asyncio.run(play()).verdict == verdict
