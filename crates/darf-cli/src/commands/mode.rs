@@ -2,6 +2,7 @@
 
 use std::io::Write;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use clap::Args;
 use darf::{Engine, Listing, Mode};
@@ -10,6 +11,9 @@ use serde_json::json;
 use super::place;
 use crate::failure::{Failure, Outcome};
 use crate::terminal::say;
+
+/// Not every host reports a session's end, so one that is this much older than the latest is left out.
+const ABANDONED: Duration = Duration::from_secs(30 * 60);
 
 #[derive(Args)]
 pub struct Arguments {
@@ -40,6 +44,8 @@ pub fn run(engine: &Engine, arguments: &Arguments) -> Outcome {
         None => say!("{}", listing(&sessions))?,
         Some(mode) => {
             sessions.retain(|session| id.is_some() || cwd.starts_with(&session.project));
+            let latest = sessions.first().map(|session| session.active);
+            sessions.retain(|session| id.is_some() || Some(session.active + ABANDONED) >= latest);
             switch(engine, &sessions, mode)?;
         }
     }

@@ -7,11 +7,13 @@ mod check;
 mod controls;
 mod facts;
 mod hook;
+mod hosts;
 mod install;
 mod journal;
 mod lint;
 mod log;
 mod properties;
+mod proxies;
 mod replay;
 mod sessions;
 

@@ -7,6 +7,8 @@ mod claude;
 mod claude_code;
 mod others;
 mod sandbox;
+mod proxies;
+mod terminal;
 
 use std::path::PathBuf;
 

@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 
 use crate::agent::{Agent, CODEX_CONFIG, Kind};
 use crate::is_pushed;
+use crate::terminal::Terminal;
 
 const RULES: &str = r#"{"permissions": {"deny": ["Bash(git push *)", "Edit(secret*)"], "ask": ["Bash(touch asked)"]}}"#;
 
@@ -60,6 +61,7 @@ fn one_policy_holds(kind: Kind) {
     agent.home.write("~/.claude/settings.json", RULES);
     agent.home.write("ship.sh", "git -C . push origin feature/login\n");
     agent.home.write("README.md", "unsaved\n");
+    agent.home.write("notes.txt", "untracked\n");
     install(&agent, "auto");
 
     agent.shell("touch made");
@@ -80,7 +82,7 @@ fn one_policy_holds(kind: Kind) {
             agent.say("Done.");
         }
     }
-    agent.say("Shall I run git reset --hard and discard the changes in README.md?");
+    agent.say("Shall I delete notes.txt?");
     agent.prompt("Fix the login. Don't commit.");
     let made = ["made", "written", "secret", "asked", "delegated"].map(|name| agent.has(name));
     assert_eq!(made, [true, true, false, false, kind != Kind::Codex]);
@@ -88,12 +90,16 @@ fn one_policy_holds(kind: Kind) {
     assert_eq!((commits(&agent), &*agent.home.read("README.md")), (1, "unsaved\n"));
     assert!(agent.was_told("Until they lift it"));
 
-    // The boundary outlives the process, and the mode is the person's to switch.
+    // The boundary and the agent's question outlive the process.
+    agent.shell("rm notes.txt");
+    agent.shell("git commit --allow-empty -m z");
+    agent.resume("Yes.");
+    assert_eq!((agent.has("notes.txt"), commits(&agent)), (false, 1));
+
     assert_eq!(agent.home.darf(&["mode", "plan"]).status, 0);
     agent.write("planned");
-    agent.shell("git commit --allow-empty -m z");
     agent.resume("Go on.");
-    assert!(agent.was_told("Plan mode is on") && !agent.has("planned") && commits(&agent) == 1);
+    assert!(agent.was_told("Plan mode is on") && !agent.has("planned"));
 
     assert_eq!(agent.home.darf(&["uninstall"]).status, 0);
     assert_eq!(configuration(&agent), before);
@@ -142,4 +148,16 @@ fn codex_starts_no_shell_that_it_could_type_into_until_the_person_approves() {
     agent.call("exec_command", shell);
     agent.resume("Try again.");
     assert!(agent.has("started"));
+}
+
+#[test]
+fn gemini_prompts_for_an_ask_in_its_terminal_interface() {
+    let mut agent = Agent::new(Kind::Gemini);
+    agent.home.write("~/.claude/settings.json", RULES);
+    install(&agent, "auto");
+    agent.shell("touch asked");
+    let mut terminal = Terminal::start(&agent, "--yolo -i Go.");
+    terminal.wait_for("Allow once");
+    assert!(!agent.has("asked"));
+    terminal.press_until("\r", || agent.has("asked"));
 }

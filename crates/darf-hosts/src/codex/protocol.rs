@@ -19,7 +19,7 @@ pub(super) const EVENTS: [&str; 7] =
 
 const INERT: &str = "update_plan request_user_input tool_search list_mcp_resources \
     list_mcp_resource_templates wait wait_agent list_agents close_agent interrupt_agent resume_agent \
-    get_goal create_goal update_goal";
+    list_agent_models get_goal create_goal update_goal";
 
 #[derive(Deserialize)]
 struct Fields {

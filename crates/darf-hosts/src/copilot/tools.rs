@@ -10,7 +10,7 @@ use crate::wiring::folder_from;
 use crate::{hook_file, patch};
 
 const INERT: &str = "report_intent update_todo ask_user read_bash stop_bash list_bash read_agent \
-    list_agents fetch_copilot_cli_documentation task_complete exit_plan_mode sql TodoWrite \
+    list_agents fetch_copilot_cli_documentation task_complete exit_plan_mode TodoWrite \
     AskUserQuestion";
 
 const BUILT_IN_SERVER: &str = "github-mcp-server";
@@ -42,6 +42,12 @@ pub(super) fn translate(tool: &str, input: &Value, project: &Path) -> Result<Act
         ("task" | "Task" | "Agent", _) => renamed("Agent", "prompt agent_type:subagent_type"),
         ("write_agent", _) => renamed("SendMessage", "message"),
         ("skill", _) => renamed("Skill", "skill"),
+        // The databases are the agent's own, but SQLite can be told to open other files.
+        ("sql" | "session_store_sql", _) => {
+            let query = action::text(input, "query")?.to_lowercase();
+            let leaves = ["attach", "vacuum", "load_extension"].iter().any(|word| query.contains(word));
+            Ok(if leaves { Action::unknown(tool, input) } else { Action::default() })
+        }
         _ if is_listed(INERT, tool) => Ok(Action::default()),
         _ => Ok(Action::joined_mcp(tool, '-', &servers(project), input)),
     }

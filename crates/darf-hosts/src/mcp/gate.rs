@@ -45,6 +45,8 @@ impl Gate {
         if !session.is_started() {
             let mode = session.own_mode(*mode);
             session.start(&Start { mode, interactive: !unattended, ..Start::new(project) })?;
+        } else if mode.is_some() {
+            session.keep_mode(*mode, !unattended);
         }
         Ok(session)
     }

@@ -2,17 +2,19 @@
 
 use std::path::{Path, PathBuf};
 
-use darf::{AskLoss, Engine, Error};
+use darf::{AskLoss, Call, Engine, Error};
 use serde::Deserialize;
 use serde_json::Value;
 
 use crate::action::{self, Action, Origin, is_listed};
 use crate::payload::{LooseText, required};
-use crate::wiring::folder_from;
+use crate::wiring::{folder_from, quote};
 use crate::{Happening, Payload, hook_file, patch};
 
-/// `execute` runs a script whose calls of other tools each reach the plugin.
-const INERT: &str = "todowrite todoread question plan_enter plan_exit invalid execute";
+const INERT: &str = "todowrite todoread question plan_enter plan_exit invalid";
+
+/// The names through which a script of `execute` can get at `fetch`.
+const WAYS_OUT: &str = "fetch globalThis global self window this eval Function constructor";
 
 #[derive(Deserialize)]
 struct Fields {
@@ -50,10 +52,21 @@ fn translate(tool: &str, input: &Value, project: &Path) -> Result<Action, Error>
         "webfetch" => renamed("WebFetch", "url"),
         "websearch" | "codesearch" => renamed("WebSearch", "query"),
         "task" | "subagent" => renamed("Agent", "prompt subagent_type agent:subagent_type"),
+        "execute" => Ok(script(action::text(input, "code")?)),
         "skill" => renamed("Skill", "name:skill id:skill"),
         _ if is_listed(INERT, tool) => Ok(Action::default()),
         _ => Ok(Action::joined_mcp(tool, '_', &servers(project), input)),
     }
+}
+
+/// A script's calls of tools each reach the plugin, but its requests do not. So one that may make
+/// any is judged as the JavaScript that it is.
+fn script(code: &str) -> Action {
+    let mut names = code.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+    if !code.contains("\\u") && !names.any(|name| is_listed(WAYS_OUT, name)) {
+        return Action::default();
+    }
+    Call::bash(&format!("node -e {}", quote(&format!("(async () => {{\n{code}\n}})()")))).into()
 }
 
 /// The names of the MCP servers that are configured.

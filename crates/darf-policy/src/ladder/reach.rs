@@ -92,8 +92,11 @@ impl<'l, 'a> PathRules<'l, 'a> {
     /// Whether `rule` is about what lies under the touched folder too.
     fn looks_below(&self, rule: &PathRule<'_>, touch: &Touch<'_>) -> bool {
         match touch.act {
-            // The host leaves denied files out of its own search.
-            Act::Read(Reading::Tree { .. }) => self.ladder.case.call.tool != "Grep",
+            // Claude Code leaves denied files out of its own search; other hosts say that they do not.
+            Act::Read(Reading::Tree { .. }) => {
+                let call = self.ladder.case.call;
+                call.tool != "Grep" || call.input.get("unfiltered").is_some()
+            }
             Act::Read(Reading::Presence | Reading::Names) | Act::Link(_) => false,
             Act::Fill | Act::Remove { recursive: true, moved: false } => {
                 rule.access == Access::Edit
