@@ -26,7 +26,10 @@ impl FromIterator<Call> for Action {
         let mut calls: Vec<_> = calls.into_iter().collect();
         // Only Claude Code leaves the files that rules deny out of its searches.
         for search in calls.iter_mut().filter(|call| call.tool == "Grep") {
-            search.input.as_object_mut().map(|fields| fields.insert("unfiltered".into(), true.into()));
+            search
+                .input
+                .as_object_mut()
+                .map(|fields| fields.insert("unfiltered".into(), true.into()));
         }
         Self { calls, ..Self::default() }
     }

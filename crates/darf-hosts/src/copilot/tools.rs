@@ -45,7 +45,8 @@ pub(super) fn translate(tool: &str, input: &Value, project: &Path) -> Result<Act
         // The databases are the agent's own, but SQLite can be told to open other files.
         ("sql" | "session_store_sql", _) => {
             let query = action::text(input, "query")?.to_lowercase();
-            let leaves = ["attach", "vacuum", "load_extension"].iter().any(|word| query.contains(word));
+            let leaves =
+                ["attach", "vacuum", "load_extension"].iter().any(|word| query.contains(word));
             Ok(if leaves { Action::unknown(tool, input) } else { Action::default() })
         }
         _ if is_listed(INERT, tool) => Ok(Action::default()),
