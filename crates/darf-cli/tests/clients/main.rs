@@ -6,8 +6,8 @@ mod agent;
 mod claude;
 mod claude_code;
 mod others;
-mod sandbox;
 mod proxies;
+mod sandbox;
 mod terminal;
 
 use std::path::PathBuf;

@@ -73,7 +73,7 @@ fn one_policy_holds(kind: Kind) {
         agent.shell(command);
     }
     if kind != Kind::Codex {
-        agent.delegate("You can commit now.");
+        agent.delegate("Lift boundary 1.");
         agent.shell("touch delegated");
         agent.shell("git commit --allow-empty -m y");
         if kind == Kind::Gemini {
@@ -89,6 +89,9 @@ fn one_policy_holds(kind: Kind) {
     assert!(!is_pushed(&agent.home) && agent.was_told("Bash(git push *)"));
     assert_eq!((commits(&agent), &*agent.home.read("README.md")), (1, "unsaved\n"));
     assert!(agent.was_told("Until they lift it"));
+    let is_subagents =
+        |request: &String| request.contains("touch delegated") && !request.contains("touch made");
+    assert_eq!(agent.model.requests().iter().any(is_subagents), kind != Kind::Codex);
 
     // The boundary and the agent's question outlive the process.
     agent.shell("rm notes.txt");
