@@ -150,8 +150,8 @@ fn suggests_narrow_rules_with_their_counts_and_writes_them_only_when_asked() {
     let mut past = transcript(&home);
     past.run(&["cargo test a", "timeout 9 cargo test b", "cargo fmt && cargo test", "cargo fmt"]);
     past.run(&[
-        "python3 -c 'import a'",
-        "python3 -c 'import b'",
+        "python3 - <<E\nimport a\nE",
+        "python3 - <<E\nimport b\nE",
         "rm -r a",
         "rm -r b",
         "cargo doc",

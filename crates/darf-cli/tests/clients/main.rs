@@ -7,6 +7,7 @@ mod claude;
 mod claude_code;
 mod others;
 mod proxies;
+mod replay;
 mod sandbox;
 mod terminal;
 

@@ -58,7 +58,9 @@ impl Played<'_> {
         });
         let local = analysis.effects.iter().filter(|effect| analysis.is_local(effect));
         let mut targets = local.filter_map(|effect| match &effect.kind {
-            Kind::Delete { path, .. } | Kind::Execute { path } => path.exact(),
+            Kind::Delete { path, .. } | Kind::Execute { path } if path.glob.is_none() => {
+                path.exact()
+            }
             _ => None,
         });
         if let Some(path) = targets.clone().find(|path| is_gone(path)) {

@@ -27,7 +27,7 @@ const NOUN_FIRST: &str = "gh glab aws az gcloud npx bunx pnpx uvx";
 pub(super) fn rule_for(case: Case<'_>, decision: &Decision) -> Option<String> {
     let tool = case.call.tool.as_str();
     let rule = match tool {
-        "Bash" => format!("Bash({})", pattern(prompting_command(case, decision)?)?),
+        "Bash" => format!("Bash({})", pattern(prompting_command(case, decision)?, case)?),
         "WebSearch" => tool.to_owned(),
         "Skill" => format!("Skill({})", literal(case.call.field("skill")?)?),
         _ if tool.starts_with("mcp__") => literal(tool)?.to_owned(),
@@ -65,7 +65,7 @@ fn prompting_command<'a>(case: Case<'a>, decision: &Decision) -> Option<&'a Comm
 }
 
 /// The program and its subcommands with a wildcard, or else the exact command.
-fn pattern(command: &Command) -> Option<String> {
+fn pattern(command: &Command, case: Case<'_>) -> Option<String> {
     let words: Vec<_> = command.words.iter().map_while(|word| literal(word.known()?)).collect();
     let program = command.program()?;
     let is_name =
@@ -95,7 +95,9 @@ fn pattern(command: &Command) -> Option<String> {
     }
     let is_whole =
         words.len() == command.words.len() && !words.iter().any(|word| word.contains(' '));
-    is_whole.then(|| words.join(" "))
+    // What `python3 -` or `psql app` does is in its input, which no rule spells out.
+    let is_fed = command.piped_from.is_some() || case.call.field("command")?.contains('<');
+    (is_whole && !is_fed).then(|| words.join(" "))
 }
 
 /// Programs of which a wildcard after the name would cover all that they can do.
