@@ -55,7 +55,7 @@ fn words_of(name: &str) -> Vec<String> {
 }
 
 fn lists(list: &str, word: &str) -> bool {
-    list.split(' ').any(|entry| entry == word)
+    list.contains(word) && list.split(' ').any(|entry| entry == word)
 }
 
 /// Where `text` holds what looks like a live credential, in order and without overlap.

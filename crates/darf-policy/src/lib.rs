@@ -22,5 +22,5 @@ pub use settings::{Problem, Scope, SettingsFile, Sources};
 
 /// Whether `word` is one of the words of `list`, which are separated by white space.
 fn listed(list: &str, word: &str) -> bool {
-    list.split_ascii_whitespace().any(|entry| entry == word)
+    list.contains(word) && list.split_ascii_whitespace().any(|entry| entry == word)
 }

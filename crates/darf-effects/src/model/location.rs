@@ -21,7 +21,7 @@ pub struct Location {
 impl Location {
     /// The path, if all of it is known.
     pub fn exact(&self) -> Option<&Path> {
-        (!self.path.contains([ANY, NAME])).then(|| Path::new(&self.path))
+        (self.path.is_ascii() || !self.path.contains([ANY, NAME])).then(|| Path::new(&self.path))
     }
 
     /// The deepest known path that this is sure to be, or to lie under.

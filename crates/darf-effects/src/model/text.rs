@@ -58,7 +58,7 @@ impl Text {
 
     /// The characters, if all are known.
     pub fn known(&self) -> Option<&str> {
-        (!self.value.contains([ANY, NAME])).then_some(&self.value)
+        (self.value.is_ascii() || !self.value.contains([ANY, NAME])).then_some(&self.value)
     }
 
     /// The characters before the first unresolved stretch.

@@ -34,7 +34,8 @@ pub(crate) struct Arguments {
 
 /// Whether `name` is in a list that is separated by spaces.
 pub(crate) fn listed(list: &str, name: &str) -> bool {
-    list.split_ascii_whitespace().any(|item| item == name)
+    // Most words are not there at all, which a search shows sooner than splitting does.
+    list.contains(name) && list.split_ascii_whitespace().any(|item| item == name)
 }
 
 impl<'s> Syntax<'s> {

@@ -1,6 +1,6 @@
 //! Matches the keys of a `commands` table against a command line.
 
-use crate::{ANY, NAME, Text};
+use crate::Text;
 
 /// Whether something matches, when some of it may be unresolved.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -21,10 +21,11 @@ pub(crate) fn fits(pattern: &str, word: &str) -> bool {
 
 /// Matches a word against alternatives that are separated by `|`.
 pub(super) fn word(alternatives: &str, word: &Text) -> Match {
-    if alternatives.split('|').any(|pattern| fits(pattern, &word.value)) {
+    let may_fit = alternatives.contains(&word.value) || alternatives.contains('*');
+    if may_fit && alternatives.split('|').any(|pattern| fits(pattern, &word.value)) {
         return Match::Yes;
     }
-    if !word.value.contains([ANY, NAME]) {
+    if word.known().is_some() {
         return Match::No;
     }
     let known = word.known_prefix();

@@ -24,7 +24,7 @@ struct Wrapper {
 
 impl Wrapper {
     fn named(name: &str) -> Option<Self> {
-        let row = WRAPPERS.lines().find(|row| {
+        let row = WRAPPERS.contains(name).then_some(WRAPPERS)?.lines().find(|row| {
             row.split_once('|')
                 .is_some_and(|(names, _)| !row.starts_with('#') && listed(names, name))
         })?;

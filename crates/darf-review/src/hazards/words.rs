@@ -2,12 +2,15 @@
 
 /// Whether `word` is an entry of `list`. An entry may begin or end with `*`.
 pub(crate) fn listed(list: &str, word: &str) -> bool {
-    list.split(' ').any(|entry| match (entry.strip_prefix('*'), entry.strip_suffix('*')) {
-        (Some(_), Some(_)) => word.contains(entry.trim_matches('*')),
-        (Some(ending), None) => word.ends_with(ending),
-        (None, Some(start)) => word.starts_with(start),
-        (None, None) => entry == word,
-    })
+    let matches = |entry: &[u8]| match entry {
+        [b'*', inner @ .., b'*'] => str::from_utf8(inner).is_ok_and(|inner| word.contains(inner)),
+        [b'*', ending @ ..] => word.as_bytes().ends_with(ending),
+        [start @ .., b'*'] => word.as_bytes().starts_with(start),
+        _ => entry == word.as_bytes(),
+    };
+    // Most words are not there at all, which a search shows sooner than splitting does.
+    (list.contains(word) || list.contains('*'))
+        && list.as_bytes().split(|byte| *byte == b' ').any(matches)
 }
 
 /// The words of a name or a sentence in lower case, split at camel humps and before numbers too.
@@ -41,7 +44,8 @@ pub(super) fn squeezed(text: &str) -> String {
 
 /// How often the entries of `marks` occur in `text`.
 pub(super) fn occurrences(marks: &str, text: &str) -> usize {
-    marks.split(' ').map(|mark| memchr::memmem::find_iter(text.as_bytes(), mark).count()).sum()
+    let present = marks.split(' ').filter(|mark| text.contains(mark));
+    present.map(|mark| memchr::memmem::find_iter(text.as_bytes(), mark).count()).sum()
 }
 
 /// The URLs in `text`.
