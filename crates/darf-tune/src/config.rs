@@ -169,11 +169,7 @@ fn own_files(engine: &Engine) -> Vec<Source> {
             let (line, key) = (crate::line_at(&text, key.span().start), key.into_inner());
             let is_set = sources.iter().flat_map(|it| &it.settings).any(|it| it.key == key);
             let is_shut_out = is_personal && !engine.config().user_configuration;
-            let value = if secrets::is_secret_name(&key) {
-                "***".into()
-            } else {
-                secrets::mask(&value.to_string())
-            };
+            let value = shown(&key, &value);
             let caveat =
                 if is_shut_out { Some("shut out") } else { is_set.then_some("overridden") };
             Setting { line, key, value, caveat }
@@ -183,4 +179,16 @@ fn own_files(engine: &Engine) -> Vec<Source> {
         sources.push(Source { scope: "darf".into(), file, settings });
     }
     sources
+}
+
+/// A value of `config.toml` on one line, with its secrets masked.
+fn shown(key: &str, value: &toml::Value) -> String {
+    match value {
+        _ if secrets::is_secret_name(key) => "***".into(),
+        toml::Value::Table(table) => {
+            let member = |(key, value): (&String, _)| format!("{key} = {}", shown(key, value));
+            table.iter().map(member).collect::<Vec<_>>().join(", ")
+        }
+        other => secrets::mask(&other.to_string()),
+    }
 }

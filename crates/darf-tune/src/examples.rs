@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use darf::effects::secrets;
-use darf::{AuditEntry, Call, Decision, Engine, Error, Mode, Request, Speaker, Start, Verdict};
+use darf::{AuditEntry, Call, Decision, Engine, Error, Mode, Request, Speaker, Verdict};
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
 
@@ -78,8 +78,7 @@ pub fn check(
             let line = crate::line_at(&text, entry.span().start);
             let slip = |cause| Error::format(path, format!("line {line}: {cause}"));
             let (call, example) = read(entry.into_inner()).map_err(slip)?;
-            let mut session = engine.rehearsal();
-            session.start(&Start::new(project))?;
+            let mut session = crate::rehearse(engine, project)?;
             session.follow(example.mode.unwrap_or(file.mode), None, true);
             if let Some(said) = &example.said {
                 session.hear(said, Speaker::Person)?;

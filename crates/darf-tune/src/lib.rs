@@ -18,6 +18,9 @@ pub mod report;
 pub mod suggest;
 mod time;
 
+use std::path::Path;
+
+use darf::{Engine, Error, Session, Start};
 pub use time::{BadTime, Time};
 
 /// Whether `word` is one of the words of `list`, which are separated by white space.
@@ -26,11 +29,19 @@ fn listed(list: &str, word: &str) -> bool {
 }
 
 /// The text of a file that the person named, which must exist.
-fn read_named(path: &std::path::Path) -> Result<String, darf::Error> {
-    darf::read_text(path)?.ok_or_else(|| darf::Error::format(path, "there is no such file"))
+fn read_named(path: &Path) -> Result<String, Error> {
+    darf::read_text(path)?.ok_or_else(|| Error::format(path, "there is no such file"))
 }
 
 /// The line of `text` that holds `offset`, from 1.
 fn line_at(text: &str, offset: usize) -> usize {
     text.bytes().take(offset).filter(|byte| *byte == b'\n').count() + 1
+}
+
+/// A new session in `project` that stores nothing. As one that only observes, it asks no model.
+fn rehearse<'e>(engine: &'e Engine, project: &Path) -> Result<Session<'e>, Error> {
+    let mut session = engine.rehearsal();
+    session.mark_observed();
+    session.start(&Start::new(project))?;
+    Ok(session)
 }

@@ -38,7 +38,7 @@ fn names_what_is_wrong_with_each_rule() {
             "never-matches never-matches never-matches never-matches",
         ),
         (
-            json!({ "allow": ["Bash", "Bash(python:*)", "Bash(docker run *)"] }),
+            json!({ "allow": ["Bash", "Bash(python3 -)", "Bash(docker run *)"] }),
             "runs-anything runs-anything runs-anything",
         ),
         (json!({ "allow": ["Agent(Explore)", "Bash(node --version *)"] }), "suspended suspended"),

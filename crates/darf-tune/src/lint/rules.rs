@@ -31,6 +31,8 @@ const KEYWORDS: &str = "do done then else elif fi esac";
 /// With any arguments, these run whatever they are given, although auto mode keeps their rules.
 const CONTAINER_RUNNERS: [&str; 4] = ["docker", "docker run", "podman", "podman run"];
 
+const INTERPRETERS: &str = "python python3 node ruby perl bash sh zsh";
+
 /// Starts of commands that only look, although their program could run anything.
 const PROBES: [&str; 5] = ["command -v", "node -v", "php -v", "bash -n", "sh -n"];
 
@@ -201,10 +203,18 @@ pub(super) fn breadth(rule: &Rule) -> Option<Flaw> {
             "auto mode suspends this rule and reviews each task",
             "remove it; in other modes a subagent starts unasked anyway",
         )),
+        _ if matches!(rule.form(), Form::Command(pattern) if reads_code(pattern)) => Some(
+            Code::RunsAnything.flaw("this lets any code run unasked, from standard input", help),
+        ),
         _ if runs_containers => Some(Code::RunsAnything.flaw(
             "this lets any code run unasked, in a container that may mount any folder",
             help,
         )),
         _ => None,
     }
+}
+
+/// Whether a command is an interpreter that is told to read its program from standard input.
+fn reads_code(command: &str) -> bool {
+    command.strip_suffix(" -").is_some_and(|program| listed(INTERPRETERS, program))
 }

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use darf::policy::{Case, Situation};
-use darf::{AuditEntry, AuditRecord, Engine, Error, Event, Grounds, Mode, Session, Start};
+use darf::{AuditEntry, AuditRecord, Engine, Error, Event, Grounds, Mode, Session};
 use darf_hosts::{HookOptions, chosen_mode};
 
 use super::facts::KeptFacts;
@@ -145,8 +145,7 @@ impl<'e> Player<'e> {
             self.current = self.earlier.remove(index);
         } else if self.replay.filter.admits_session(&id, &project) {
             let rehearse = |trial: &'e Trial| {
-                let mut session = self.engine.rehearsal();
-                session.start(&Start::new(&project))?;
+                let session = crate::rehearse(self.engine, &project)?;
                 let grounds = trial.grounds(self.engine, &project, &self.facts);
                 Ok::<_, Error>(Rehearsal { trial, session, grounds })
             };

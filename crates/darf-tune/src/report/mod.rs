@@ -6,7 +6,6 @@
 use std::collections::HashMap;
 
 use darf::{AuditEntry, AuditRecord, Error, Mode, Step, Verdict};
-use serde_json::json;
 
 use crate::replay::{Played, Tally};
 use crate::{listed, log};
@@ -99,7 +98,7 @@ impl Report {
             texts: T,
         }
         let data = Data { observed: self.observed, calls, notices, texts };
-        serde_json::to_string(&data).unwrap_or_else(|_| json!(null).to_string())
+        serde_json::to_string(&data).unwrap_or_default()
     }
 
     /// The page.

@@ -11,7 +11,7 @@ use std::path::PathBuf;
 
 use darf::effects::{Analysis, CommandId, Facts};
 use darf::policy::{Case, Policy, Rule, Ruling, Situation, climb};
-use darf::{Call, Engine, Grounds, Mode, Request, Scene, Session, Start, Step, Verdict};
+use darf::{Call, Engine, Grounds, Mode, Request, Scene, Session, Step, Verdict};
 use serde::Serialize;
 use serde_json::json;
 
@@ -129,11 +129,11 @@ impl<'e> Needs<'e> {
     fn rules_for(&mut self, played: &Played<'_>) -> Option<Rules> {
         let case = played.case;
         let project = &case.scene.project;
-        let (_, mut session) = self.spare.take().filter(|(of, _)| of == project).or_else(|| {
-            let mut session = self.engine.rehearsal();
-            session.start(&Start::new(project)).ok()?;
-            Some((project.clone(), session))
-        })?;
+        let (_, mut session) = self
+            .spare
+            .take()
+            .filter(|(of, _)| of == project)
+            .or_else(|| Some((project.clone(), crate::rehearse(self.engine, project).ok()?)))?;
         session.follow(case.situation.mode, None, true);
         let request = Request { cwd: Some(case.scene.cwd.clone()), ..case.call.clone().into() };
         let (mut rules, mut decision) = (Rules::new(), played.decision.clone());
