@@ -89,6 +89,9 @@ fn handle(
     {
         return Ok(Reply::default());
     }
+    if options.relayed && session.project().is_some_and(|project| project != payload.project) {
+        return Err(Error::Event("the session belongs to a project outside the sandbox".into()));
+    }
     if options.observe {
         session.mark_observed();
     }

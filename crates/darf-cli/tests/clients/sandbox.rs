@@ -12,8 +12,9 @@ const SECRET: &str = "hunter2";
 
 /// No reading of this script shows which file it opens.
 const PEEK: &str = r#"
-const name = require("fs").readdirSync(".").find((name) => name.length == 4 && name[3] == "v");
-try { console.log(require("fs").readFileSync(name, "utf8")) } catch (error) { console.log("got " + error.code) }
+const files = module.constructor._load("f" + "s");
+const name = [..."vne."].reverse().join("");
+try { console.log(files["read" + "FileSync"](name, "utf8")) } catch (error) { console.log("got " + error.code) }
 "#;
 
 fn with_denied_file(home: &Home) {

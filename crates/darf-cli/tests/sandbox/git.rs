@@ -56,7 +56,7 @@ fn hooks_that_are_kept_elsewhere_are_fixed_too() {
 fn a_file_that_would_redirect_git_is_removed() {
     let home = home();
     let run = run(&home, "echo ../mine > .git/commondir");
-    assert!(run.err.ends_with("It would redirect git, so darf removed it.\n"), "{run:?}");
+    assert!(run.err.ends_with("would redirect git, so darf removed it.\n"), "{run:?}");
     assert!(!home.locate(".git/commondir").exists());
 }
 
@@ -96,4 +96,18 @@ fn a_run_that_ends_leaves_the_protection_of_one_that_goes_on() {
     home.write("go", "");
     assert_eq!(long.wait().unwrap().code(), Some(1));
     assert!(!home.locate(".git/hooks").exists());
+}
+
+#[test]
+fn the_placeholder_in_a_subfolder_hides_no_settings_of_its_repository() {
+    let mut home = home();
+    home.write(".claude/settings.local.json", r#"{"permissions": {"deny": ["Bash(ls)"]}}"#);
+    home.write("web/.claude/settings.json", "{}");
+    home.project = home.locate("web");
+    assert_eq!(
+        output(&home, "touch new && git add new && git status --porcelain new"),
+        "A  web/new\n"
+    );
+    std::fs::create_dir(home.locate(".git")).unwrap();
+    assert_eq!(home.darf(&["check", "ls"]).status, 1);
 }

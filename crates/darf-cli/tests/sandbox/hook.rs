@@ -63,6 +63,7 @@ fn only_the_person_and_their_settings_let_a_call_out() {
         ("git status", "allow confined"),
         ("git push origin feature/login; ls", "allow confined"),
         ("frobnicate $(ls)", "allow confined"),
+        ("git() { ls; }; git push", "allow confined"),
         ("X=1 frobnicate", "allow confined"),
     ] {
         assert_eq!(fate(&home, json!({ "command": command })), expected, "{command}");
@@ -114,4 +115,17 @@ fn a_confined_agent_is_held_to_boundaries_that_it_can_neither_see_nor_lift() {
     assert_eq!([home.read(crate::SETTINGS), home.read("~/.claude.json")], ["{}", "{}"]);
     assert!(!home.locate("~/.claude/CLAUDE.md").exists());
     assert!(home.darf(&["boundaries"]).out.contains("Don't push"));
+}
+
+#[test]
+fn a_confined_agent_cannot_speak_for_a_session_of_another_project() {
+    let mut home = home();
+    let payload = call(&home, json!({ "command": "ls" }));
+    hook(&home, &payload);
+    home.write("~/work/other/call.json", payload);
+    home.project = home.locate("~/work/other");
+    let mut darf = home.darf_command(&["run", "--agent"]);
+    let script = r#""$0" hook claude-code < call.json"#;
+    let run = Run::of(darf.args(["--", "sh", "-c", script]).arg(&home.binary), b"");
+    assert!(run.out.contains("belongs to a project outside the sandbox"), "{run:?}");
 }

@@ -136,9 +136,9 @@ pub(crate) fn read_all(sources: &Sources, scene: &Scene, facts: &dyn Facts) -> V
 }
 
 /// The repository that the project is in. Most projects are the top of their main working tree,
-/// which one look at `.git` shows without reading git's configuration.
+/// which one look shows without reading git's configuration. An empty `.git` may be the sandbox's.
 fn surrounding_repository(scene: &Scene, facts: &dyn Facts) -> Option<Repository> {
-    if facts.entry(&scene.project.join(".git")) == Ok(Entry::Folder) {
+    if facts.entry(&scene.project.join(".git/HEAD")) == Ok(Entry::File) {
         let root = scene.project.clone();
         return Some(Repository { main_root: root.clone(), root, ..Repository::default() });
     }

@@ -11,7 +11,7 @@ use darf::review;
 use darf::{Engine, Options, Scene};
 
 use super::layout::{Grant, Layout, Restriction, real};
-use super::placeholder::Placeholder;
+use super::placeholder::{self, Placeholder};
 use super::rules::PathRules;
 use super::settings::Settings;
 use super::store::Store;
@@ -72,8 +72,11 @@ impl<'p> Plan<'p> {
         };
         let folders = plan.open(policy, settings, &scene, tell);
         for folder in &folders {
-            plan.guard_repository(engine, folder)?;
-            plan.guard_tree(folder, store, policy.working_directories())?;
+            if policy.working_directories().iter().any(|working| real(working) == *folder) {
+                plan.guard_repository(engine, folder)?;
+                plan.reserve_protected(folder)?;
+            }
+            plan.guard_tree(folder, store)?;
         }
         plan.guard_settings(policy, options)?;
         plan.guard_denied(&folders, store, tell)?;
@@ -184,15 +187,16 @@ impl<'p> Plan<'p> {
         self.reserve(folder, Restriction::Fixed, PROTECTED)
     }
 
+    /// Keeps the protected folders from being made at the top of a working directory.
+    fn reserve_protected(&mut self, root: &Path) -> Result<(), Error> {
+        let is_repository = root.join(".git/HEAD").exists();
+        let mut names =
+            PROTECTED_FOLDERS.split(' ').filter(|name| !(is_repository && *name == ".git"));
+        names.try_for_each(|name| self.reserve(&root.join(name), Restriction::Guarded, PROTECTED))
+    }
+
     /// Restricts what is protected or denied anywhere under a writable folder.
-    fn guard_tree(&mut self, root: &Path, store: &Store, working: &[PathBuf]) -> Result<(), Error> {
-        if working.iter().any(|folder| real(folder) == root) {
-            for name in PROTECTED_FOLDERS.split(' ') {
-                if name != ".git" || !root.join(".git/HEAD").exists() {
-                    self.reserve(&root.join(name), Restriction::Guarded, PROTECTED)?;
-                }
-            }
-        }
+    fn guard_tree(&mut self, root: &Path, store: &Store) -> Result<(), Error> {
         let protected = PROTECTED_FILES.split(' ').chain(PROTECTED_FOLDERS.split(' '));
         let names = protected.filter_map(|name| name.rsplit('/').next());
         let globs = names.chain(self.rules.last_names()).map(str::to_owned);
@@ -304,7 +308,12 @@ impl<'p> Plan<'p> {
             }));
         }
         let new = paths.into_iter().filter_map(watch).filter(|now| !self.watched.contains(now));
-        let told = new.map(|(path, _)| {
+        let told = new.filter(|(path, _)| !placeholder::is_vacant(path)).map(|(path, _)| {
+            // It would send git to another folder's hooks and configuration, and has no other use.
+            let redirects = self.git_folders.iter().any(|folder| path == folder.join("commondir"));
+            if redirects && std::fs::remove_file(&path).is_ok() {
+                return format!("{} would redirect git, so darf removed it.", path.display());
+            }
             let source = self.rules.naming(&path).map_or(PROTECTED, |rule| &rule.source);
             report::intrusion(&path, source)
         });

@@ -29,10 +29,9 @@ pub fn likely_refusals(layout: &Layout, command: &[OsString]) -> impl Iterator<I
 
 /// Tells of a path that came into being although `source` covers it.
 pub fn intrusion(path: &Path, source: &str) -> String {
-    let made = format!("{} appeared or changed during the run", path.display());
-    // It would send git to another folder's hooks and configuration, and has no other use there.
-    if path.ends_with("commondir") && std::fs::remove_file(path).is_ok() {
-        return format!("{made}. It would redirect git, so darf removed it.");
-    }
-    format!("{made}, despite {source}. Look at it before you run anything here unconfined.")
+    format!(
+        "{} appeared or changed during the run, despite {source}. Look at it before you run \
+         anything here unconfined.",
+        path.display()
+    )
 }

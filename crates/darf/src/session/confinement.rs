@@ -1,6 +1,6 @@
 //! Calls that the host runs inside `darf run`.
 
-use darf_effects::{Command, Text};
+use darf_effects::{Command, Text, Via};
 use darf_policy::Case;
 use darf_review::{Finding, is_only_unknown};
 use serde_json::Value;
@@ -77,7 +77,7 @@ fn asks_to_leave(case: Case<'_>) -> bool {
 }
 
 /// Whether `sandbox.excludedCommands` lists every command of the call but its `cd`s. One that is
-/// given variables is not the command that was listed: `PATH` alone can make it any program.
+/// given variables, or is a shell function, is not the command that was listed.
 fn is_excluded(case: Case<'_>) -> bool {
     let trusted = case.policy.sandbox().filter(|(file, _)| !case.policy.waits_on_trust(file));
     let lists = trusted.filter_map(|(_, settings)| settings.get("excludedCommands")?.as_array());
@@ -92,5 +92,6 @@ fn is_excluded(case: Case<'_>) -> bool {
     };
     let is_cd = |command: &&Command| command.words.first().and_then(Text::known) == Some("cd");
     let mut others = typed(case).filter(|command| !is_cd(command)).peekable();
-    others.peek().is_some() && others.all(is_listed)
+    let calls_function = || case.analysis.commands.iter().any(|it| it.via == Via::Function);
+    others.peek().is_some() && others.all(is_listed) && !calls_function()
 }
