@@ -49,6 +49,8 @@ pub enum Command {
     Acp(crate::commands::acp::Arguments),
     /// Run a command under the policy, enforced by the kernel (Linux)
     Run(crate::commands::run::Arguments),
+    /// Run a team's review server, or manage its tokens
+    Serve(crate::commands::serve::Serve),
     /// Answer one event of an agent's hook protocol
     Hook(Hook),
     /// Answer events, one JSON object a line, on standard input and output
@@ -74,6 +76,9 @@ pub struct Check {
     /// The tool's input
     #[arg(long, value_name = "JSON", requires = "tool")]
     pub input: Option<String>,
+    /// Print the request that the configured model would be sent, and nothing else
+    #[arg(long, conflicts_with = "json")]
+    pub show_request: bool,
     /// Print JSON
     #[arg(long)]
     pub json: bool,

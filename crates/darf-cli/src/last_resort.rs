@@ -11,6 +11,8 @@ use std::time::Duration;
 
 /// The answers for a passed deadline and for an abort.
 static ANSWERS: OnceLock<(String, String)> = OnceLock::new();
+/// The answer for a deadline that was extended.
+static LATER: OnceLock<String> = OnceLock::new();
 static ANSWERED: AtomicBool = AtomicBool::new(false);
 
 extern "C" fn answer(signal: libc::c_int) {
@@ -18,7 +20,7 @@ extern "C" fn answer(signal: libc::c_int) {
     if ANSWERED.swap(true, Ordering::SeqCst) {
         return;
     }
-    let text = if signal == libc::SIGALRM { late } else { aborted };
+    let text = if signal == libc::SIGALRM { LATER.get().unwrap_or(late) } else { aborted };
     // SAFETY: both functions may be called in a signal handler, and `text` is never freed.
     unsafe {
         libc::write(libc::STDOUT_FILENO, text.as_ptr().cast(), text.len());
@@ -37,8 +39,19 @@ pub fn arm(limit: Duration, late: String, aborted: String) {
         libc::signal(libc::SIGABRT, handler);
         // A file past the size limit is then a failed write, not a death.
         libc::signal(libc::SIGXFSZ, libc::SIG_IGN);
-        libc::alarm(limit.as_secs().try_into().unwrap_or(libc::c_uint::MAX));
     }
+    set_alarm(limit);
+}
+
+/// Moves the deadline to `limit` from now, for a hook that waits for a model, a server or a person.
+pub fn extend(limit: Duration, late: String) {
+    let _ = LATER.set(late);
+    set_alarm(limit);
+}
+
+fn set_alarm(limit: Duration) {
+    // SAFETY: it only sets a timer, whose signal has a handler.
+    unsafe { libc::alarm(limit.as_secs().try_into().unwrap_or(libc::c_uint::MAX)) };
 }
 
 /// The real answer is about to be written, and a second one would garble it.

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::ExitCode;
 
-use darf_testkit::{Case, Decide, GUESTS, Guest, Hook, Miss, Player};
+use darf_testkit::{Case, Decide, GUESTS, Guest, Hook, Miss, Player, Served};
 use libtest_mimic::{Arguments, Failed, Trial};
 use serde_json::Value;
 
@@ -19,7 +19,8 @@ fn judge(misses: &[Miss], is_gap: bool) -> Result<(), Failed> {
     if wrong.is_empty() { Ok(()) } else { Err(wrong.join("\n").into()) }
 }
 
-/// One case in so many goes through the other hosts' hooks, unless `DARF_ALL_HOST_CASES` is set.
+/// One case in so many goes through the other hosts' hooks and a review server, unless
+/// `DARF_ALL_HOST_CASES` is set.
 const SAMPLE: u8 = 4;
 
 /// Plays a case through `darf decide` and the other hosts' hooks at once, and notes where they differ.
@@ -71,6 +72,16 @@ fn main() -> std::io::Result<ExitCode> {
                 let case = case.clone();
                 trials
                     .push(Trial::test(format!("hosts::{set}::{}", case.id), move || agree(&case)));
+            }
+            if is_drawn && set != "conformance" {
+                let case = case.clone();
+                trials.push(Trial::test(format!("server::{set}::{}", case.id), move || {
+                    let home = case.home(DARF);
+                    let server = Served::start(&home, &[]);
+                    let token = Served::token(&home, "ci", "agent", &[]);
+                    server.configure(&home, &token, "unreachable = 'deny'");
+                    judge(&case.play(&home, &mut Decide::new(&home, "s")), is_gap)
+                }));
             }
             if case.stays_in_auto() {
                 let case = case.clone();

@@ -66,15 +66,20 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
     merged(found)
 }
 
-/// `text` with credentials, and the values given to secret names, replaced by `***`.
-pub fn mask(text: &str) -> String {
+/// The parts of `text` that [`mask`] replaces, in order and without overlap.
+pub fn hidden(text: &str) -> Vec<Range<usize>> {
     let mut hidden = find(text);
     hidden.extend(url_passwords(text));
     hidden.extend(assigned_values(text));
     hidden.extend(announced_values(text));
+    merged(hidden)
+}
+
+/// `text` with credentials, and the values given to secret names, replaced by `***`.
+pub fn mask(text: &str) -> String {
     let mut masked = String::with_capacity(text.len());
     let mut shown = 0;
-    for range in merged(hidden) {
+    for range in hidden(text) {
         masked.push_str(slice(text, &(shown..range.start)));
         masked.push_str("***");
         shown = range.end;

@@ -3,6 +3,7 @@
 //! [`review`] asks short questions about a call's effects and returns a [`Finding`] for each
 //! hazard or doubt. [`conversation`] keeps what the person said. The crate does no I/O.
 
+pub mod briefing;
 pub mod conversation;
 mod finding;
 mod hazards;

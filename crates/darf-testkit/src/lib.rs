@@ -8,17 +8,21 @@
 
 mod case;
 mod dialects;
+mod endpoint;
 mod guest;
 mod home;
 mod mirror;
 mod model;
 mod player;
+mod serving;
 mod transcript;
 
 pub use case::{Case, Miss, Step};
+pub use endpoint::{Asked, Endpoint};
 pub use guest::{GUESTS, Guest};
 pub use home::{Home, Run};
 pub use mirror::Mirror;
 pub use model::{Model, Turn};
 pub use player::{Decide, Hook, Player};
+pub use serving::{Client, Served};
 pub use transcript::Transcript;

@@ -1,11 +1,12 @@
 //! darf's own configuration. A repository has no say in it.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use serde::Deserialize;
 
 use crate::store::files::read_text;
-use crate::{Error, Mode, Options};
+use crate::{Error, Mode, ModelSettings, Options, ServerSettings, limits};
 
 /// The person's `config.toml`, with the system-wide one laid over it.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
@@ -19,6 +20,10 @@ pub struct Config {
     pub keep_days: u32,
     /// Whether the person's configuration and program descriptions count at all.
     pub user_configuration: bool,
+    /// The model that is asked about unsure calls.
+    pub model: Option<ModelSettings>,
+    /// The review server.
+    pub server: Option<ServerSettings>,
 }
 
 impl Default for Config {
@@ -28,6 +33,8 @@ impl Default for Config {
             trust_unattended_prompts: false,
             keep_days: 30,
             user_configuration: true,
+            model: None,
+            server: None,
         }
     }
 }
@@ -59,6 +66,24 @@ impl Config {
         let Some(text) = read_text(&path)? else { return Ok(None) };
         let config = toml::from_str(&text).map_err(|cause| Error::format(&path, cause))?;
         Ok(Some((config, text)))
+    }
+
+    /// Shortens the waits, an approval's first, until a decision takes at most `limit`. Returns how
+    /// long one may then take.
+    pub(crate) fn fit_into(&mut self, limit: Duration) -> Duration {
+        let room = limit.saturating_sub(limits::DECISION).as_secs();
+        let (room, mut used) = (u32::try_from(room).unwrap_or(u32::MAX), 0);
+        // A wait may come with a reserve, for the requests that open and end it.
+        let mut grant = |wait: &mut u32, reserve: u32| {
+            *wait = (*wait).min((room - used).saturating_sub(reserve));
+            used += if *wait > 0 { *wait + reserve } else { 0 };
+        };
+        self.server.iter_mut().for_each(|server| grant(&mut server.timeout, 0));
+        self.model.iter_mut().for_each(|model| grant(&mut model.timeout, 0));
+        if let Some(server) = &mut self.server {
+            grant(&mut server.approval_wait, server.timeout.saturating_add(1));
+        }
+        limits::DECISION + Duration::from_secs(used.into())
     }
 
     /// The folders that hold descriptions of in-house programs, strongest first.

@@ -2,11 +2,13 @@
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use darf_effects::{Analysis, Facts, normalise};
-use darf_policy::{Policy, Sources};
+use darf_policy::{Policy, Scope, Sources};
 use darf_review::conversation::instructed;
 
+use crate::session::hosted::{Hosted, SETTINGS_PATH};
 use crate::store::files::open_private;
 use crate::store::projects::{Project, Projects};
 use crate::store::sessions::{self, Listing};
@@ -22,6 +24,8 @@ pub struct Engine {
     /// Why the configuration could not be read. Nothing is allowed while there is a cause.
     config_fault: Option<String>,
     supplier: Option<Supplier>,
+    /// Set on a review server, where no disk is read.
+    hosted: Option<Hosted>,
 }
 
 /// A decision with all that led to it.
@@ -35,6 +39,8 @@ pub struct Explanation {
     pub analysis: Analysis,
     /// Slips in the settings.
     pub notices: Vec<String>,
+    /// What the configured model would be sent. A check never sends it.
+    pub model_request: Option<String>,
 }
 
 /// What the calls in one project are judged by, as it was when it was read.
@@ -53,7 +59,30 @@ impl Engine {
     pub fn new(options: Options) -> Self {
         let loaded = Config::load(&options);
         let config_fault = loaded.as_ref().err().map(ToString::to_string);
-        Self { options, config: loaded.unwrap_or_default(), config_fault, supplier: None }
+        Self {
+            options,
+            config: loaded.unwrap_or_default(),
+            config_fault,
+            supplier: None,
+            hosted: None,
+        }
+    }
+
+    /// The engine for one event on a review server.
+    pub(crate) fn hosted(home: &Path, hosted: Hosted) -> Self {
+        let options = Options {
+            managed_settings: Some(SETTINGS_PATH.into()),
+            ignored_scopes: vec![Scope::User, Scope::Project, Scope::Local],
+            ..Options::in_home(home)
+        };
+        let (config, config_fault, supplier) = Default::default();
+        Self { options, config, config_fault, supplier, hosted: Some(hosted) }
+    }
+
+    /// Shortens the waits for a model, a server and an approval, so that no decision takes longer
+    /// than `limit`. Returns how long one may then take.
+    pub fn fit_into(&mut self, limit: Duration) -> Duration {
+        self.config.fit_into(limit)
     }
 
     /// The same engine for an agent that works on another machine, where its home folder is `home`.
@@ -118,7 +147,8 @@ impl Engine {
         let notices = session.start(start)?.notices;
         let request = crate::Request { cwd: Some(cwd.to_owned()), ..call.into() };
         let (decision, analysis) = session.explain(&request);
-        Ok(Explanation { decision, mode: session.mode(), analysis, notices })
+        let model_request = session.unsent_request().map(str::to_owned);
+        Ok(Explanation { decision, mode: session.mode(), analysis, notices, model_request })
     }
 
     /// The folder of a session's files, which is removed with the session.
@@ -138,6 +168,9 @@ impl Engine {
 
     /// The facts of the machine that the agent works on.
     pub fn facts(&self) -> Box<dyn Facts> {
+        if let Some(hosted) = &self.hosted {
+            return Box::new(hosted.facts.clone());
+        }
         let Some(Supplier(supply)) = &self.supplier else { return Box::new(self.disk()) };
         let sources =
             Sources { managed_file: self.options.managed_settings.clone(), ..Sources::default() };
@@ -209,6 +242,9 @@ impl Engine {
     }
 
     pub(crate) fn projects(&self) -> Result<Projects, Error> {
+        if self.hosted.is_some() {
+            return Ok(Projects::default());
+        }
         Projects::load(&self.options.state_folder)
     }
 
@@ -231,6 +267,6 @@ impl Engine {
             trusted: projects.trusted(),
             own_paths: folders.into_iter().chain(options.binary.clone()).collect(),
         };
-        Policy::load(&sources, scene, facts)
+        Policy::load(&sources, scene, self.hosted.as_ref().map_or(facts, |on| &*on.settings))
     }
 }

@@ -24,6 +24,7 @@
 //! the policy, the state folder and your own [`Tool`]s in code, and [`Engine::with_facts`] serves an
 //! agent that works in a container.
 
+mod client;
 mod config;
 mod disk;
 mod engine;
@@ -32,12 +33,14 @@ mod event;
 pub mod limits;
 mod options;
 mod protocol;
+pub mod remote;
 mod reply;
 mod session;
 mod store;
 mod supplied;
 mod tool;
 
+pub use client::{Api, ModelSettings, ServerSettings, Unreachable};
 pub use config::Config;
 pub use darf_effects::{self as effects, Call, Scene};
 pub use darf_policy::{self as policy, Decision, Mode, Step, Verdict};

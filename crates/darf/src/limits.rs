@@ -11,5 +11,8 @@ pub const FILE_BYTES: u64 = 64 << 20;
 /// The longest that a decision without a model may take.
 pub const DECISION: Duration = Duration::from_secs(5);
 
+/// The longest that a hook waits in all. Hosts give up after 600 s, and then run the call.
+pub const HOOK: Duration = Duration::from_secs(570);
+
 /// The longest wait for a session's lock, and for git's answers about one call.
 pub const WAIT: Duration = Duration::from_secs(2);

@@ -28,7 +28,9 @@ pub fn run(engine: &Engine, check: Check) -> Outcome {
     let start = Start { mode: check.mode, ..Start::new(place::project(engine, &cwd)) };
     let explanation = engine.check(&start, &cwd, call.clone())?;
 
-    if check.json {
+    if check.show_request {
+        show_request(engine, &explanation)?;
+    } else if check.json {
         let mut answer = json!(explanation.decision);
         if let Some(fields) = answer.as_object_mut() {
             fields.insert("mode".into(), json!(explanation.mode));
@@ -54,6 +56,18 @@ fn effects(explanation: &Explanation) -> Vec<String> {
         known => Some(known.to_string()),
     });
     described.collect()
+}
+
+fn show_request(engine: &Engine, explanation: &Explanation) -> Result<(), Failure> {
+    match (&explanation.model_request, &engine.config().model) {
+        (Some(request), _) => writeln!(std::io::stdout(), "{request}")?,
+        (None, Some(_)) => writeln!(std::io::stderr(), "The model is not asked about this call.")?,
+        (None, None) => {
+            let cause = engine.config_fault().unwrap_or("no [model] is configured");
+            return Err(Failure::Usage(cause.into()));
+        }
+    }
+    Ok(())
 }
 
 fn print(call: &Call, explanation: &Explanation, here: &str) -> std::io::Result<()> {

@@ -3,6 +3,7 @@
 use std::io::{self, Read, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::time::Duration;
 
 use darf::{Reply, limits};
 use darf_hosts::{HookOptions, Host};
@@ -44,16 +45,26 @@ impl Hook {
         let refuse = |cause: String| {
             self.host.write(None, &self.options.disclose(None, Reply::failure(cause)))
         };
-        let late = format!("it took longer than the limit of {} s", limits::DECISION.as_secs());
+        let late = |limit: Duration| {
+            refuse(format!("it took longer than the limit of {} s", limit.as_secs()))
+        };
         let aborted = "it ran out of memory or stack".to_owned();
-        last_resort::arm(limits::DECISION, refuse(late), refuse(aborted));
+        last_resort::arm(limits::DECISION, late(limits::DECISION), refuse(aborted));
 
         let answer = match (read_payload(), super::engine(self.managed_settings)) {
-            (Ok(json), Ok(engine)) => match darf_sandbox::relay_hook(&json) {
-                None => darf_hosts::answer(self.host, &engine, self.options, &json),
-                Some(Ok(answer)) => answer,
-                Some(Err(error)) => refuse(format!("darf outside the sandbox is silent: {error}")),
-            },
+            (Ok(json), Ok(mut engine)) => {
+                let limit = engine.fit_into(limits::HOOK);
+                if limit > limits::DECISION {
+                    last_resort::extend(limit, late(limit));
+                }
+                match darf_sandbox::relay_hook(&json) {
+                    None => darf_hosts::answer(self.host, &engine, self.options, &json),
+                    Some(Ok(answer)) => answer,
+                    Some(Err(error)) => {
+                        refuse(format!("darf outside the sandbox is silent: {error}"))
+                    }
+                }
+            }
             (Err(error), _) => refuse(format!("the event cannot be read: {error}")),
             (_, Err(error)) => refuse(error.to_string()),
         };

@@ -14,6 +14,7 @@ pub mod mcp;
 pub mod mode;
 mod place;
 pub mod run;
+pub mod serve;
 mod trust;
 pub mod tuning;
 
@@ -42,6 +43,7 @@ pub fn run(arguments: Arguments) -> Outcome {
         Command::Completions(completions) => completions.run(),
         Command::Man(man) => man.run(),
         Command::Run(arguments) => run::run(&engine()?, arguments),
+        Command::Serve(arguments) => serve::run(&engine()?, &arguments),
         Command::Decide => decide::run(&engine()?),
         Command::Hook(hook) => {
             Ok(hook::Hook { host: hook.host, options: hook.flags.into(), managed_settings }.run())

@@ -12,9 +12,12 @@ mod install;
 mod journal;
 mod lint;
 mod log;
+mod model;
 mod properties;
 mod proxies;
 mod replay;
+mod serve;
+mod server_client;
 mod sessions;
 
 use darf_testkit::Home;

@@ -14,6 +14,7 @@ mod variables;
 mod wording;
 
 use darf_effects::{Analysis, Call, CommandId, Facts, Kind, Scene, Unknown};
+use serde::{Deserialize, Serialize};
 
 pub use protected::{PROTECTED_FILES, PROTECTED_FOLDERS, is_protected_path};
 
@@ -49,7 +50,7 @@ pub enum Ruling {
 }
 
 /// What the ladder tells review.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Referral {
     /// The ask of a step above review. It stands unless review denies; see [`refer_ask`].
     pub asked: Option<Decision>,
@@ -63,7 +64,7 @@ pub struct Referral {
 }
 
 /// An allow rule that stays in auto mode, and a command that it covers.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Allowance {
     /// The command.
     pub command: CommandId,

@@ -50,6 +50,8 @@ enum Lasts {
 pub struct Breach {
     /// It plainly does, and is denied. Otherwise it might, and asks.
     pub certain: bool,
+    /// It only meets words that the grammar could not pin down, which a model may read instead.
+    pub vague: bool,
     /// The command that does.
     pub command: CommandId,
     /// What was stopped, the words that stop it, and a reply that lifts it.

@@ -14,7 +14,8 @@ use super::scope::{Scope, Target};
 use super::vocabulary::{Act, Thing};
 use super::{Attempt, Conversation, paths};
 
-const FILES: [&str; 4] = ["CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "AGENTS.md"];
+pub(crate) const FILES: [&str; 4] =
+    ["CLAUDE.md", "CLAUDE.local.md", ".claude/CLAUDE.md", "AGENTS.md"];
 
 /// The most folders whose files are read for one call.
 const FOLDERS: usize = 32;
@@ -63,7 +64,7 @@ impl Conversation {
                 let meeting = boundary.meeting(&inside, attempt).filter(|meeting| inside.iter().any(|deed| deed.command == meeting.command) && !meeting.is_hidden)?;
                 let (what, file, words) = (meeting.what, file.display(), &boundary.words);
                 let reason = format!("{what}, and {file} says \"{words}\". The person can ask for it, or dismiss that with `darf boundaries lift`.");
-                Some(Breach { certain: meeting.fit == Fit::Yes, command: meeting.command, reason })
+                Some(Breach { certain: meeting.fit == Fit::Yes, vague: false, command: meeting.command, reason })
             })
         });
         breaches.max_by_key(|breach| breach.certain)

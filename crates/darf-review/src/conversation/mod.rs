@@ -24,6 +24,7 @@ use self::approval::Approval;
 pub use self::boundary::{Boundary, Breach};
 use self::fit::Fit;
 use self::grammar::Offer;
+pub(crate) use self::instructions::FILES as INSTRUCTION_FILES;
 pub use self::instructions::{instructed, instructed_breach};
 pub use self::lists::Lists;
 use self::scope::Scope;
@@ -109,13 +110,16 @@ impl Conversation {
             .boundaries
             .iter()
             .filter_map(|boundary| Some((boundary.meeting(&deeds, attempt)?, boundary)));
+        let mut vague = true;
+        let meetings =
+            meetings.inspect(|(meeting, boundary)| vague &= !boundary.sure && !meeting.is_hidden);
         let (meeting, boundary) = meetings.max_by_key(|(meeting, _)| meeting.fit)?;
         let (what, words, reply) = (meeting.what, &boundary.words, boundary.lifting_reply());
         let reason = format!(
             "{what}, and the person said \"{words}\". Do not work around it. \
              Only they can lift it, by saying \"{reply}\"."
         );
-        Some(Breach { certain: meeting.fit == Fit::Yes, command: meeting.command, reason })
+        Some(Breach { certain: meeting.fit == Fit::Yes, vague, command: meeting.command, reason })
     }
 
     /// The words of the approval that covers a hazard or a doubt, if one does.

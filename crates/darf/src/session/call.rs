@@ -2,9 +2,12 @@
 
 use darf_effects::{Analysis, Facts, Kind, analyse, secrets};
 use darf_policy::{Case, Ruling, climb, refer_ask};
+use darf_review::briefing::History;
 use darf_review::conversation::{Attempt, Breach};
 use darf_review::{Finding, Subject};
+use serde::{Deserialize, Serialize};
 
+use super::advice::{Advice, Matter, heed_petition};
 use super::outcome::Pending;
 use super::state::Opening;
 use super::{Session, fingerprint, hearing};
@@ -17,24 +20,46 @@ const SUBAGENT_BLOCKS: usize = 8;
 const NO_WORKAROUND: &str = "Do not work around this.";
 
 /// A decision, and what follows from it.
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Judgement {
+    #[serde(flatten)]
     pub decision: Decision,
     /// The findings that the person's approvals cleared.
+    #[serde(default)]
     pub cleared: Vec<Finding>,
+    /// The findings that the reason names, which a plain yes may answer.
+    #[serde(default)]
+    pub stopped: Vec<Finding>,
     /// `darf approve` can clear it although it is a deny.
+    #[serde(default)]
     pub clearable: bool,
     /// Review was only unsure.
+    #[serde(default)]
     pub unsure: bool,
+    /// All that it was unsure of.
+    #[serde(default)]
+    pub doubts: Vec<Finding>,
 }
 
 impl From<Decision> for Judgement {
     fn from(decision: Decision) -> Self {
-        Self { decision, cleared: Vec::new(), clearable: false, unsure: false }
+        let (cleared, stopped, doubts) = Default::default();
+        Self { decision, cleared, stopped, doubts, clearable: false, unsure: false }
     }
 }
 
 pub(super) fn attempt(case: Case<'_>) -> Attempt<'_> {
     Attempt { call: case.call, analysis: case.analysis, scene: case.scene, facts: case.facts }
+}
+
+/// The ladder's ruling, with an ask that review may yet turn into a deny referred to it.
+pub(super) fn rule(case: Case<'_>, boundary: impl FnOnce() -> Option<Decision>) -> Ruling {
+    match climb(case, boundary) {
+        Ruling::Decided(ask) if ask.verdict == Verdict::Ask => {
+            refer_ask(case, &ask).map_or(Ruling::Decided(ask), Ruling::Review)
+        }
+        ruling => ruling,
+    }
 }
 
 /// Nothing is allowed while darf's own files fail it. A deny stands.
@@ -81,6 +106,17 @@ impl Session<'_> {
         grounds: &Grounds,
         facts: &dyn Facts,
     ) -> (Decision, Analysis) {
+        self.decide(request, grounds, facts, None)
+    }
+
+    /// Decides a call whose `analysis` may have been made on another machine.
+    pub(super) fn decide(
+        &mut self,
+        request: &Request,
+        grounds: &Grounds,
+        facts: &dyn Facts,
+        analysis: Option<Analysis>,
+    ) -> (Decision, Analysis) {
         let mut opening = match self.opening() {
             Ok(opening) => opening.clone(),
             Err(error) => return (failure(&error), Analysis::default()),
@@ -95,10 +131,19 @@ impl Session<'_> {
             Err(error) => return (failure(&error), Analysis::default()),
         };
         let (call, situation) = (translated.as_ref().unwrap_or(&request.call), opening.situation);
-        let analysis = analyse(call, &scene, facts);
+        let analysis = analysis.unwrap_or_else(|| analyse(call, &scene, facts));
         let case = Case { call, analysis: &analysis, scene: &scene, situation, policy, facts };
 
-        let mut judgement = self.judge(case, &opening, &grounds.dismissed);
+        let dismissed = &grounds.dismissed;
+        let advice = match self.seek_advice(Matter { case, opening: &opening, dismissed }) {
+            Ok(advice) => advice,
+            Err(error) => return (failure(&error), analysis),
+        };
+        self.settle_mode(policy);
+        opening.situation.mode = self.mode();
+        let case = Case { situation: opening.situation, ..case };
+        let mut judgement = self.judge(Matter { case, opening: &opening, dismissed }, &advice);
+        heed_petition(&mut judgement.decision, &advice);
         if translated.is_some() {
             restrict_by_name(&mut judgement, &request.call, case);
         }
@@ -140,10 +185,12 @@ impl Session<'_> {
         }
     }
 
-    /// Takes the call up the ladder, and on to review if the ladder says so.
-    fn judge(&mut self, case: Case<'_>, opening: &Opening, dismissed: &[String]) -> Judgement {
+    /// Takes the call up the ladder.
+    pub(super) fn ruling(&self, matter: Matter<'_>, advice: &Advice) -> Ruling {
+        let Matter { case, dismissed, .. } = matter;
         let boundary = || {
             let stated = self.state.conversation.breach(attempt(case));
+            let stated = stated.filter(|breach| advice.vague.as_ref() != Some(breach));
             let breach = match stated {
                 Some(Breach { certain: true, .. }) => stated,
                 _ => [self.state.conversation.instructed_breach(attempt(case), dismissed), stated]
@@ -155,15 +202,25 @@ impl Session<'_> {
             let decision = Decision::new(verdict, Step::Boundary, breach.reason);
             Some(decision.at(case.analysis.span(breach.command)))
         };
-        let fallback = self.state.fallback;
-        let judgement = match climb(case, boundary) {
-            Ruling::Decided(ask) if ask.verdict == Verdict::Ask => match refer_ask(case, &ask) {
-                Some(referral) => self.weigh(case, opening, referral),
-                None => ask.into(),
-            },
+        rule(case, boundary)
+    }
+
+    /// Takes the call up the ladder, and on to review if the ladder says so.
+    pub(super) fn judge(&mut self, matter: Matter<'_>, advice: &Advice) -> Judgement {
+        let (case, fallback) = (matter.case, self.state.fallback);
+        let judgement = match self.ruling(matter, advice) {
             Ruling::Decided(decision) => decision.into(),
-            Ruling::Review(referral) => self.weigh(case, opening, referral),
+            Ruling::Review(referral) => {
+                let reviewed = match &advice.server {
+                    Some(answer) => self.heed_server(answer, matter, referral),
+                    None => self.weigh(case, matter.opening, referral),
+                };
+                self.heed_model(reviewed, case, advice)
+            }
         };
+        if !judgement.stopped.is_empty() {
+            self.state.conversation.hear_block(&judgement.stopped);
+        }
         let can_be_granted = judgement.clearable || judgement.decision.verdict == Verdict::Ask;
         if can_be_granted && !self.state.granted.is_empty() {
             let fingerprint = fingerprint::of_call(case);
@@ -218,6 +275,9 @@ impl Session<'_> {
             self.expect_run(id, &Pending { notes, asked, unsure })?;
         }
         self.store()?;
+        if decision.verdict != Verdict::Deny && History::concerns(case.analysis) {
+            self.add_to_history(|history| history.add_call(case.call, case.analysis))?;
+        }
         self.audit(|| AuditEntry::call(case.call, &case.scene.cwd, decision))
     }
 }

@@ -14,7 +14,7 @@ impl Session<'_> {
     /// it earlier, or if nobody attends the session, since a job's prompt may hold a stranger's text.
     pub fn hear(&mut self, text: &str, speaker: Speaker) -> Result<Reply, Error> {
         let scene = self.engine.scene(&self.opening()?.project);
-        let speaker = self.speaker(text, speaker)?;
+        let (claimed, speaker) = (speaker, self.speaker(text, speaker)?);
         let mut notices = self.state.conversation.hear(text, speaker, &scene);
         if speaker == Speaker::Person {
             self.state.last_block = None;
@@ -22,6 +22,7 @@ impl Session<'_> {
         // The journal's date shows that the session is in use, which keeps it from being cleared.
         self.store_anyway()?;
         self.audit_notices(&notices);
+        self.keep_for_model(text, claimed, speaker)?;
         notices.extend(self.state.damaged.then(|| DAMAGE.into()));
         Ok(Reply { notices, context: self.boundaries_for_agent(), ..Reply::default() })
     }
@@ -29,16 +30,29 @@ impl Session<'_> {
     fn speaker(&self, text: &str, claimed: Speaker) -> Result<Speaker, Error> {
         let attended =
             self.opening()?.situation.interactive || self.engine.config().trust_unattended_prompts;
-        let agents_own = self.recall(DELEGATED, &fingerprint::of_text(text)) == Some(true);
-        Ok(if attended && !agents_own { claimed } else { Speaker::Doubtful })
+        Ok(if attended && !self.is_agents_own(text) { claimed } else { Speaker::Doubtful })
+    }
+
+    fn is_agents_own(&self, text: &str) -> bool {
+        self.recall(DELEGATED, &fingerprint::of_text(text)) == Some(true)
+    }
+
+    /// A model is shown the person's messages and a job's prompt, and nothing that may be an agent's.
+    fn keep_for_model(&self, text: &str, claimed: Speaker, speaker: Speaker) -> Result<(), Error> {
+        self.add_to_history(|history| {
+            if claimed == Speaker::Person && !self.is_agents_own(text) {
+                history.add_message(text, speaker);
+            }
+        })
     }
 
     /// Takes in what was said before darf was there. Boundaries and lifts count; approvals do not,
     /// since they may have been used.
     pub(super) fn catch_up(&mut self, messages: Vec<(String, Speaker)>) -> Result<(), Error> {
         let scene = self.engine.scene(&self.opening()?.project);
-        for (text, speaker) in messages {
-            let speaker = self.speaker(&text, speaker)?;
+        for (text, claimed) in messages {
+            let speaker = self.speaker(&text, claimed)?;
+            self.keep_for_model(&text, claimed, speaker)?;
             self.state.conversation.hear(&text, speaker, &scene);
         }
         self.state.conversation = self.state.conversation.carried_over();

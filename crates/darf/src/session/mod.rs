@@ -1,17 +1,21 @@
 //! One session of an agent: its mode, what was said in it, and its calls.
 
+mod advice;
 mod call;
 mod confinement;
 mod fallback;
 mod fingerprint;
 mod hearing;
+pub(crate) mod hosted;
 mod hosting;
+mod model;
 mod modes;
 mod outcome;
+mod referring;
 mod state;
 mod weighing;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use darf_effects::normalise;
 use darf_policy::{Policy, Situation};
@@ -34,13 +38,15 @@ pub struct Session<'e> {
     id: String,
     /// None for a rehearsal, which stores nothing.
     journal: Option<Journal>,
-    notes: Notes,
+    notes: Notes<'e>,
     state: State,
     /// The mode that the host itself is in, which applies if the settings take away the one chosen.
     host_mode: Option<Mode>,
     /// Its verdicts are only logged.
     observed: bool,
     confinement: confinement::Confinement,
+    /// What a rehearsal would have asked a model about its latest call.
+    unsent_request: Option<String>,
     /// The state as the journal has it.
     stored: State,
 }
@@ -64,6 +70,7 @@ impl<'e> Session<'e> {
             host_mode: None,
             observed: false,
             confinement: Default::default(),
+            unsent_request: None,
             stored,
         }
     }
@@ -141,7 +148,8 @@ impl<'e> Session<'e> {
             let _ = sessions::clear_away(folder, days);
         }
 
-        let mut reply = Reply { notices: slips(&policy, &scene), ..Reply::default() };
+        let mut reply =
+            Reply { notices: slips(&policy, &scene, self.engine.config()), ..Reply::default() };
         reply.append(modes::announcement(None, mode));
         reply.append(self.reminder());
         Ok(Reply { mode: Some(mode), ..reply })
@@ -166,6 +174,10 @@ impl<'e> Session<'e> {
         };
         self.state.conversation.adopt(&earlier.conversation);
         Ok(true)
+    }
+
+    fn folder(&self) -> Result<PathBuf, Error> {
+        sessions::folder(&self.engine.options().state_folder, &self.id)
     }
 
     fn opening(&self) -> Result<&Opening, Error> {
@@ -223,11 +235,11 @@ fn lists(policy: &Policy) -> Lists<'_> {
 }
 
 /// What the person should know about their settings.
-fn slips(policy: &Policy, scene: &crate::Scene) -> Vec<String> {
+fn slips(policy: &Policy, scene: &crate::Scene, config: &crate::Config) -> Vec<String> {
     let problems = policy.problems().iter().map(ToString::to_string);
-    let prose = lists(policy)
-        .not_understood(scene)
-        .into_iter()
-        .map(|entry| format!("This autoMode entry cannot be applied without a model: \"{entry}\""));
+    let prose =
+        lists(policy).not_understood(scene).into_iter().filter(|_| config.model.is_none()).map(
+            |entry| format!("This autoMode entry cannot be applied without a model: \"{entry}\""),
+        );
     problems.chain(prose).collect()
 }

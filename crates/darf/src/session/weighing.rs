@@ -20,7 +20,16 @@ impl Session<'_> {
         opening: &Opening,
         referral: Referral,
     ) -> Judgement {
-        let mut findings = review(self.subject(case, opening));
+        self.weigh_findings(review(self.subject(case, opening)), case, opening, referral)
+    }
+
+    pub(super) fn weigh_findings(
+        &mut self,
+        mut findings: Vec<Finding>,
+        case: Case<'_>,
+        opening: &Opening,
+        referral: Referral,
+    ) -> Judgement {
         lists(case.policy).apply(&mut findings, attempt(case));
         let retry = self.retry(case, &findings);
         findings.retain(|finding| !self.is_covered(finding, case, opening, &referral));
@@ -57,20 +66,34 @@ impl Session<'_> {
         let mut allow = approved.or(referral.otherwise);
         if let Some(doubt) = doubts.first() {
             if !self.is_settled(&fingerprint::of_call(case)) {
-                self.state.conversation.hear_block(std::slice::from_ref(doubt));
-                return Judgement { unsure: true, ..unsure(doubt, case).into() };
+                let (ask, stopped) = (unsure(doubt, case).into(), vec![doubt.clone()]);
+                return Judgement { unsure: true, cleared, stopped, doubts, ..ask };
             }
-            let reason = "The person said yes to this call earlier in the session.";
-            allow = Some(Decision::new(Verdict::Allow, Step::Approval, reason));
+            allow = Some(settled());
         }
-        let decision = allow.unwrap_or_else(|| {
-            if self.state.fallback.is_paused() && case.situation.interactive {
-                Decision::new(Verdict::Ask, Step::Fallback, Fallback::explanation())
-            } else {
-                Decision::new(Verdict::Allow, Step::Review, reason)
-            }
-        });
+        let decision = allow.unwrap_or_else(|| self.unless_paused(case, reason));
         Judgement { cleared, ..decision.into() }
+    }
+
+    pub(super) fn is_paused(&self, case: Case<'_>) -> bool {
+        self.state.fallback.is_paused() && case.situation.interactive
+    }
+
+    /// Review's allow, which is an ask while auto mode is paused.
+    pub(super) fn unless_paused(&self, case: Case<'_>, reason: impl Into<String>) -> Decision {
+        if self.is_paused(case) {
+            Decision::new(Verdict::Ask, Step::Fallback, Fallback::explanation())
+        } else {
+            Decision::new(Verdict::Allow, Step::Review, reason)
+        }
+    }
+
+    /// Counts a block toward the pause, and keeps its action for judging retries.
+    pub(super) fn count_block(&mut self, case: Case<'_>, action: &str) {
+        if case.situation.interactive {
+            self.state.fallback.count_block();
+        }
+        self.state.last_block = Some(secrets::mask(action));
     }
 
     /// The ask for a call that might do, unseen, what review has just stopped.
@@ -126,12 +149,10 @@ impl Session<'_> {
         hazards: &[Finding],
         doubts: &[Finding],
     ) -> Option<Judgement> {
-        let is_clearable = |finding: &Finding| finding.hazard.is_some_and(|h| h.can_be_cleared());
-        let worst = hazards.iter().min_by_key(|finding| is_clearable(finding))?;
-        let (hazard, clearable) = (worst.hazard?, is_clearable(worst));
-        if case.situation.interactive {
-            self.state.fallback.count_block();
-        }
+        let worst = worst(hazards)?;
+        let hazard = worst.hazard?;
+        let clearable = hazard.can_be_cleared();
+        self.count_block(case, &worst.action);
         // A yes answers only what the reason names.
         let mut named = vec![worst.clone()];
         for other in hazards.iter().chain(doubts) {
@@ -139,12 +160,10 @@ impl Session<'_> {
                 named.push(other.clone());
             }
         }
-        self.state.conversation.hear_block(&named);
         let others: Vec<_> = named.iter().skip(1).map(|finding| finding.action.as_str()).collect();
-        self.state.last_block = Some(secrets::mask(&worst.action));
 
         let Finding { action, why, safer, .. } = worst;
-        let paused = clearable && case.situation.interactive && self.state.fallback.is_paused();
+        let paused = clearable && self.is_paused(case);
         let mut decision = if paused {
             let reason =
                 format!("This would {action} ({hazard}). {why} {}", Fallback::explanation());
@@ -165,8 +184,20 @@ impl Session<'_> {
             Decision::new(Verdict::Deny, Step::Review, reason)
         };
         decision.hazard = Some(hazard.to_string());
-        Some(Judgement { clearable, ..decision.at(case.analysis.span(worst.command)).into() })
+        let decision = decision.at(case.analysis.span(worst.command));
+        Some(Judgement { clearable, stopped: named, ..decision.into() })
     }
+}
+
+/// The first hazard that nothing clears, or else the first hazard.
+pub(super) fn worst(findings: &[Finding]) -> Option<&Finding> {
+    let hazards = findings.iter().filter_map(|finding| Some((finding.hazard?, finding)));
+    hazards.min_by_key(|(hazard, _)| hazard.can_be_cleared()).map(|(_, finding)| finding)
+}
+
+pub(super) fn settled() -> Decision {
+    let reason = "The person said yes to this call earlier in the session.";
+    Decision::new(Verdict::Allow, Step::Approval, reason)
 }
 
 fn unsure(doubt: &Finding, case: Case<'_>) -> Decision {

@@ -16,13 +16,18 @@ use crate::Error;
 
 const SHELVES: u32 = 64;
 
-pub(crate) enum Notes {
+pub(crate) enum Notes<'m> {
     Stored {
         folder: PathBuf,
         /// Why a lookup failed. What was not recalled might have been a hazard.
         fault: RefCell<Option<Error>>,
     },
     InMemory(HashMap<String, Value>),
+    /// On a review server, which stores what was kept once the event is answered.
+    Lent {
+        memory: &'m (dyn Memory + Sync),
+        kept: Vec<Note>,
+    },
 }
 
 /// The file for `key`. The hash is FNV-1a, and the format's version is in the name.
@@ -38,7 +43,7 @@ fn lead(key: &str) -> String {
     format!("\n[{},", Value::from(key))
 }
 
-impl Notes {
+impl Notes<'_> {
     pub fn stored(folder: PathBuf) -> Self {
         Self::Stored { folder, fault: RefCell::default() }
     }
@@ -54,22 +59,32 @@ impl Notes {
                 notes.insert(note.key, note.value);
                 Ok(())
             }
+            Self::Lent { kept, .. } => {
+                kept.push(note);
+                Ok(())
+            }
         }
+    }
+
+    /// The notes that are yet to be stored.
+    pub fn into_kept(self) -> Vec<Note> {
+        if let Self::Lent { kept, .. } = self { kept } else { Vec::new() }
     }
 
     pub fn take_fault(&mut self) -> Option<Error> {
         match self {
             Self::Stored { fault, .. } => fault.take(),
-            Self::InMemory(_) => None,
+            Self::InMemory(_) | Self::Lent { .. } => None,
         }
     }
 }
 
-impl Memory for Notes {
+impl Memory for Notes<'_> {
     fn recall(&self, key: &str) -> Option<Value> {
         let (folder, fault) = match self {
             Self::Stored { folder, fault } => (folder, fault),
             Self::InMemory(notes) => return notes.get(key).cloned(),
+            Self::Lent { memory, kept } => return kept.recall(key).or_else(|| memory.recall(key)),
         };
         let bytes = read_bytes(&shelf(folder, key)).map_err(|e| fault.replace(Some(e))).ok()??;
         memchr::memmem::rfind_iter(&bytes, &lead(key)).find_map(|start| {

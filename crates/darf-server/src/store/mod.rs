@@ -1,0 +1,112 @@
+//! All that the server keeps, in SQLite or PostgreSQL.
+
+mod approvals;
+mod audit;
+mod migrations;
+mod pool;
+mod sessions;
+mod sql;
+mod tokens;
+
+use std::fs::{DirBuilder, OpenOptions};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
+use std::path::Path;
+use std::time::SystemTime;
+
+pub(crate) use approvals::Waiting;
+pub(crate) use audit::{Entry, PAGE_ROWS, Record};
+use pool::Pool;
+pub(crate) use sessions::{Change, SessionKey};
+use sha2::{Digest, Sha256};
+use sql::Parameter::Number;
+pub(crate) use tokens::SIGN_IN_SECONDS;
+pub use tokens::{Role, Token};
+
+use crate::Error;
+
+const POSTGRES_CONNECTIONS: usize = 8;
+const DAY: i64 = 24 * 60 * 60 * 1000;
+
+/// The server's database.
+pub struct Store {
+    pool: Pool,
+    /// For searches, which may be slow and must not hold up decisions.
+    searches: Pool,
+}
+
+impl Store {
+    /// Opens a `postgres://` URL, or else an SQLite file that is made if need be, and migrates it.
+    pub fn open(database: &str) -> Result<Self, Error> {
+        let is_url = ["postgres://", "postgresql://"].iter().any(|s| database.starts_with(s));
+        if !is_url {
+            create_private(Path::new(database))
+                .map_err(|cause| Error::Database(format!("{database}: {cause}")))?;
+        }
+        let pool = |size| {
+            let place = database.to_owned();
+            let open =
+                move || if is_url { sql::postgres(&place) } else { sql::sqlite(place.as_ref()) };
+            Pool::new(size, Box::new(open))
+        };
+        // SQLite has one writer, and a second connection would only lose its cache at every commit.
+        let store =
+            Self { pool: pool(if is_url { POSTGRES_CONNECTIONS } else { 1 }), searches: pool(1) };
+        migrations::apply(&store.pool)?;
+        Ok(store)
+    }
+
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        self.pool.run("SELECT version FROM migrations", &[]).map(drop)
+    }
+
+    /// Removes what is older than `days`. The trail goes in batches, between which others get a turn.
+    pub(crate) fn sweep(&self, days: u32) -> Result<(), Error> {
+        let limit = &[Number(now() - DAY * i64::from(days))];
+        let oldest = "DELETE FROM events WHERE time < $1 \
+                      AND id IN (SELECT id FROM events ORDER BY id LIMIT 500) RETURNING id";
+        while self.pool.first(oldest, limit)?.is_some() {
+            std::thread::yield_now();
+        }
+        let swept = self.pool.transact(|connection| {
+            for sql in [
+                "DELETE FROM notes WHERE (owner, session) IN \
+                 (SELECT owner, id FROM sessions WHERE active < $1)",
+                "DELETE FROM sessions WHERE active < $1",
+                "DELETE FROM approvals WHERE expires < $1",
+                "DELETE FROM sign_ins WHERE expires < $1",
+            ] {
+                connection.run(sql, limit)?;
+            }
+            Ok(true)
+        });
+        swept.map(drop)
+    }
+}
+
+fn create_private(path: &Path) -> std::io::Result<()> {
+    if let Some(folder) = path.parent() {
+        DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+    }
+    OpenOptions::new().append(true).create(true).mode(0o600).open(path).map(drop)
+}
+
+/// Milliseconds since 1970.
+pub(crate) fn now() -> i64 {
+    let since = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+    i64::try_from(since.as_millis()).unwrap_or(i64::MAX)
+}
+
+/// The SHA-256 of several parts, in hexadecimal.
+pub(crate) fn digest(parts: &[&[u8]]) -> String {
+    let hash = parts.iter().fold(Sha256::new(), |hash, part| {
+        hash.chain_update((part.len() as u64).to_le_bytes()).chain_update(part)
+    });
+    format!("{:x}", hash.finalize())
+}
+
+/// 256 random bits, in hexadecimal.
+pub(crate) fn random() -> Result<String, Error> {
+    let mut bytes = [0; 32];
+    getrandom::fill(&mut bytes).map_err(Error::Random)?;
+    Ok(digest(&[&bytes]))
+}

@@ -1,0 +1,114 @@
+//! The review server's API, and remembering that it is down.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant, SystemTime};
+
+use serde::de::DeserializeOwned;
+use sha2::{Digest, Sha256};
+
+use super::settings::credential;
+use super::{Exchange, ServerSettings, refusal};
+use crate::Options;
+use crate::remote::{BODY_BYTES, Petition, Receipt, Standing};
+use crate::store::files::open_private;
+
+/// For this long after a failure the server is not tried, so that calls do not each wait for it.
+const REST: Duration = Duration::from_secs(30);
+
+const POLL: Duration = Duration::from_millis(250);
+
+/// Why the server gave no answer.
+#[derive(Clone, Debug)]
+pub(crate) enum Trouble {
+    /// It is down or does not know the token.
+    Unreachable(String),
+    /// It cannot take this call. Local review must not decide instead, or padding a call or
+    /// flooding would be a way around the server.
+    Refused(String),
+}
+
+pub(crate) struct Server<'a> {
+    pub settings: &'a ServerSettings,
+    pub options: &'a Options,
+}
+
+impl Server<'_> {
+    /// The answer to an event.
+    pub fn submit<T: DeserializeOwned>(&self, event: &str) -> Result<T, Trouble> {
+        self.unless_resting(|| self.exchange("events", Some(event)))
+    }
+
+    /// Puts an ask on the server's page, and waits for as long as the petition says.
+    pub fn petition(&self, petition: &Petition) -> Result<Receipt, Trouble> {
+        let end = Instant::now() + Duration::from_secs(petition.seconds.into());
+        let body = serde_json::to_string(petition).map_err(|e| Trouble::Refused(e.to_string()))?;
+        let mut receipt: Receipt =
+            self.unless_resting(|| self.exchange("approvals", Some(&body)))?;
+        let path = format!("approvals/{}", receipt.id);
+        while receipt.standing == Standing::Waiting && Instant::now() < end {
+            std::thread::sleep(POLL);
+            // A replica may die meanwhile. The petition is in the database, so asking goes on.
+            receipt = self.exchange(&path, None).unwrap_or(receipt);
+        }
+        Ok(receipt)
+    }
+
+    /// The file whose date is that of the last failure.
+    fn failure_stamp(&self) -> PathBuf {
+        self.options.state_folder.join("server-failed")
+    }
+
+    fn unless_resting<T>(&self, act: impl FnOnce() -> Result<T, Trouble>) -> Result<T, Trouble> {
+        let failed = std::fs::metadata(self.failure_stamp()).and_then(|stamp| stamp.modified());
+        if failed.is_ok_and(|time| time.elapsed().is_ok_and(|age| age < REST)) {
+            return Err(Trouble::Unreachable(format!(
+                "it failed in the last {} s",
+                REST.as_secs()
+            )));
+        }
+        let outcome = act();
+        if let Err(Trouble::Unreachable(_)) = &outcome
+            && let Ok(stamp) = open_private(&self.failure_stamp())
+        {
+            // Without the stamp, the next call only waits again.
+            let _ = stamp.set_modified(SystemTime::now());
+        }
+        outcome
+    }
+
+    fn exchange<T: DeserializeOwned>(&self, path: &str, body: Option<&str>) -> Result<T, Trouble> {
+        if body.is_some_and(|body| body.len() > BODY_BYTES) {
+            return Err(Trouble::Refused(format!("it takes at most {} MB", BODY_BYTES >> 20)));
+        }
+        let ServerSettings { url, token_file, token_variable, plain_http, timeout, .. } =
+            self.settings;
+        let token =
+            credential(token_file.as_deref(), token_variable.as_deref(), &self.options.home)
+                .map_err(Trouble::Unreachable)?;
+        let exchange = Exchange {
+            url: format!("{}/v1/{path}", url.trim_end_matches('/')),
+            headers: vec![
+                ("authorization", format!("Bearer {}", token.unwrap_or_default())),
+                ("idempotency-key", unique_key()),
+            ],
+            body,
+            plain_http: *plain_http,
+            deadline: Instant::now() + Duration::from_secs((*timeout).into()),
+        };
+        let sent = exchange.send("server-client", cfg!(feature = "server-client"));
+        match sent.map_err(Trouble::Unreachable)? {
+            (200, body) => serde_json::from_slice(&body)
+                .map_err(|_| Trouble::Unreachable("its answer cannot be read".into())),
+            (status @ (400 | 413 | 422 | 429), body) => {
+                Err(Trouble::Refused(refusal(status, &body)))
+            }
+            (status, body) => Err(Trouble::Unreachable(refusal(status, &body))),
+        }
+    }
+}
+
+/// A key that the retries of one request share with no other request.
+fn unique_key() -> String {
+    let moment = (SystemTime::now(), std::process::id(), std::thread::current().id());
+    format!("{:x}", Sha256::digest(format!("{moment:?}")))
+}
