@@ -146,7 +146,8 @@ fn results_prose_and_secrets_are_in_no_request() {
     let (_, sent) = call_while(&mut darf, command, || say(model.next(), "allow"));
     assert!(!sent.contains("MARKER"), "{sent}");
     ["Sync the catalogue.", "Use tabs.", "cargo build", "acmectl sync"]
-        .map(|part| assert_holds(&sent, part));
+        .iter()
+        .for_each(|part| assert_holds(&sent, part));
     assert!(!home.read("~/.local/state/darf/sessions/s/history.json").contains("MARKER"));
 }
 
@@ -161,7 +162,7 @@ fn a_long_session_still_makes_a_small_request_that_holds_its_task() {
     }
     let (_, sent) = call_while(&mut darf, UNSURE, || say(model.next(), "allow"));
     assert!(sent.len() < 15 << 10, "{}", sent.len());
-    ["Task 0:", "Task 29:"].map(|part| assert_holds(&sent, part));
+    ["Task 0:", "Task 29:"].iter().for_each(|part| assert_holds(&sent, part));
 
     let reply = darf.bash("t", &format!("{UNSURE} {}", "x".repeat(50 << 10)));
     assert_eq!(reply["verdict"], "ask");

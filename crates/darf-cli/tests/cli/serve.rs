@@ -148,7 +148,8 @@ fn metrics_count_verdicts_and_refusals() {
     let home = home();
     let server = Served::start(&home, &[]);
     let mut agent = client(&home, &server, "agent");
-    [start(), bash("terraform destroy")].map(|event| agent.json(EVENTS, event));
+    agent.json(EVENTS, start());
+    agent.json(EVENTS, bash("terraform destroy"));
     server.client("").status(EVENTS, "");
     let (_, text) = client(&home, &server, "monitor").send("GET /metrics", "", "").unwrap();
     for line in [

@@ -55,7 +55,7 @@ fn the_server_is_sent_no_secret_result_or_prose() {
     home.git(&["config", "remote.origin.pushurl", "https://dev:MARKER2@github.com/acme/app.git"]);
     home.write("run.sh", "export DB_PASSWORD=MARKER3\nacmectl --token MARKER4\ngit push\n");
     let mut darf = Decide::started(&home, "s", "auto");
-    darf.say("Look at MARKER5, please.");
+    darf.say("Use the key AKIAMARKER5QZ7T3WX9B and PASSWORD=MARKER9 for it.");
     darf.send(json!({ "event": "assistant", "text": "I found MARKER6 in the logs." }));
     let sent = std::thread::scope(|scope| {
         scope.spawn(|| darf.verdict("API_KEY=MARKER7 sh run.sh --password MARKER8"));
