@@ -1,6 +1,7 @@
-//! Links the binary statically on Linux with glibc, which nearly halves the start of a hook.
+//! Links the binary so that a hook starts quickly on Linux with glibc: statically, and with the
+//! functions that it runs side by side, since page faults are most of its time.
 //!
-//! The usual way is `-C target-feature=+crt-static` in `.cargo/config.toml`, but `cargo install
+//! The usual way to link statically is `-C target-feature=+crt-static` in `.cargo/config.toml`, but `cargo install
 //! --git` reads no such file. So this script gives the linker a folder in which each shared library
 //! that Rust asks for is a linker script that names the static one.
 
@@ -8,6 +9,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{env, fs, io};
 
+const HOT_FUNCTIONS: &str = "hot-functions.txt";
 const SHARED: [&str; 7] = ["c", "dl", "gcc_s", "m", "pthread", "rt", "util"];
 const STATIC: [&str; 4] = ["libc.a", "libm.a", "libgcc_eh.a", "libgcc.a"];
 
@@ -36,6 +38,39 @@ fn main() -> io::Result<()> {
         fs::write(folder.join(format!("lib{name}.so")), format!("GROUP({})", archives.join(" ")))?;
     }
     println!("cargo::rustc-link-arg-bins=-L{}", folder.display());
-    println!("cargo::rustc-link-arg-bins=-static-pie");
+    // At a fixed address there are no pointers to relocate, which would touch dozens of pages.
+    println!("cargo::rustc-link-arg-bins=-static");
+    println!("cargo::rustc-link-arg-bins=-no-pie");
+    if variable("PROFILE") == "release" {
+        order_functions(&folder)?;
+    }
     Ok(())
+}
+
+/// `scripts/order-hook-code` writes the list.
+fn order_functions(folder: &Path) -> io::Result<()> {
+    println!("cargo::rerun-if-changed={HOT_FUNCTIONS}");
+    let names = fs::read_to_string(HOT_FUNCTIONS)?;
+    let sections: Vec<_> =
+        names.lines().map(|name| format!("*(.text.{name} .text.unlikely.{name})")).collect();
+    let script = folder.join("hot.ld");
+    let text =
+        format!("SECTIONS {{ .text.hook : {{ {} }} }} INSERT BEFORE .text;", sections.join("\n"));
+    fs::write(&script, text)?;
+    let argument = format!("-T{}", script.display());
+    if linker_accepts(&argument, folder)? {
+        println!("cargo::rustc-link-arg-bins={argument}");
+    }
+    Ok(())
+}
+
+/// Not every linker knows such scripts, so the argument is tried on an empty program.
+fn linker_accepts(argument: &str, folder: &Path) -> io::Result<bool> {
+    fs::write(folder.join("probe.rs"), "fn main() {}")?;
+    let mut rustc = Command::new(env::var_os("RUSTC").unwrap_or_else(|| "rustc".into()));
+    let flags = env::var("CARGO_ENCODED_RUSTFLAGS").unwrap_or_default();
+    rustc.args(flags.split_terminator('\u{1f}'));
+    rustc.args(env::var("RUSTC_LINKER").map(|linker| format!("-Clinker={linker}")));
+    rustc.arg(folder.join("probe.rs")).arg("--out-dir").arg(folder);
+    Ok(rustc.arg(format!("-Clink-arg={argument}")).output()?.status.success())
 }
