@@ -71,6 +71,20 @@ impl Bubblewrap {
         self.last.extend(values.iter().map(|value| value.as_ref().to_owned()));
     }
 
+    /// Covers `path` with a copy in memory of the small, flat `folder`, without write permission.
+    /// That is quicker than a bind, for which bubblewrap reads the whole mount table.
+    pub fn imitate(&mut self, folder: &Path, path: &Path) -> io::Result<()> {
+        self.command.args(["--perms", "0555", "--tmpfs"]).arg(path);
+        for entry in folder.read_dir()? {
+            let entry = entry?;
+            let number = self.pass(File::open(entry.path())?.into())?.to_string();
+            self.command
+                .args(["--perms", "0444", "--file", &number])
+                .arg(path.join(entry.file_name()));
+        }
+        Ok(())
+    }
+
     /// Sets a variable for the command.
     pub fn set(&mut self, name: &str, value: impl AsRef<OsStr>) {
         self.command.env(name, value);

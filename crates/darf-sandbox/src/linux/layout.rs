@@ -1,7 +1,7 @@
 //! What a confined command sees of each path, and the mounts that make it so.
 
 use std::collections::BTreeMap;
-use std::io::ErrorKind;
+use std::io::{self, ErrorKind};
 use std::ops::Bound;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -36,6 +36,14 @@ pub enum Grant {
 struct Entry {
     grant: Option<Grant>,
     restrictions: BTreeMap<Restriction, String>,
+}
+
+impl Entry {
+    /// Whether it is enough that nothing written to `path` reaches the disk. A confined agent would
+    /// read its settings from there all the same.
+    fn is_idle(&self, path: &Path) -> bool {
+        self.restrictions.keys().eq([&Restriction::Guarded]) && !path.ends_with(".claude")
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -137,7 +145,7 @@ impl Layout {
         pins
     }
 
-    pub fn mount(&self, bubblewrap: &mut Bubblewrap, store: &Store) {
+    pub fn mount(&self, bubblewrap: &mut Bubblewrap, store: &Store) -> io::Result<()> {
         // No mount point can be renamed, even one that a later mount covers. So a pin is mounted
         // first and covered, and moving a file across it stays a plain rename.
         for pin in self.pins() {
@@ -157,9 +165,10 @@ impl Layout {
                 _ if view == above => {}
                 (View::Private, _) => {}
                 (View::Writable, _) => bubblewrap.option("--bind", [path, path]),
-                (View::ReadOnly, _) => {
-                    bubblewrap.option("--ro-bind", [store.stand_in(path).unwrap_or(path), path]);
-                }
+                (View::ReadOnly, _) => match store.stand_in(path) {
+                    Some(vacancy) if entry.is_idle(path) => bubblewrap.imitate(vacancy, path)?,
+                    stand_in => bubblewrap.option("--ro-bind", [stand_in.unwrap_or(path), path]),
+                },
                 (View::Hidden, _) if self.has_opening(path) => {
                     bubblewrap.option("--tmpfs", [path]);
                     to_close.push(path);
@@ -170,6 +179,7 @@ impl Layout {
         for folder in to_close {
             bubblewrap.option("--remount-ro", [folder]);
         }
+        Ok(())
     }
 }
 

@@ -66,7 +66,7 @@ fn confine(engine: &Engine, job: &Job, tell: Tell) -> Result<ExitStatus, Error> 
         agent::hosts().for_each(|host| hosts.allow(&host));
         agent::furnish(engine.options(), &mut plan.layout, &mut bubblewrap)?;
     }
-    plan.layout.mount(&mut bubblewrap, &store);
+    plan.layout.mount(&mut bubblewrap, &store)?;
     bubblewrap.filter(&filter::program(settings.unix_sockets)?)?;
     bubblewrap.set(VARIABLE, if job.is_agent { "agent" } else { "command" });
     for (name, value) in proxy::variables(&hosts).into_iter().chain(plan.variables.drain(..)) {
