@@ -31,9 +31,10 @@ impl Bridge {
         Ok(Self { engine: setup.engine(oracle), has_oracle })
     }
 
-    /// Whether an answer may wait for the embedder's facts.
-    pub fn has_oracle(&self) -> bool {
-        self.has_oracle
+    /// Whether an answer may wait for the embedder's facts, a model or a review server.
+    pub fn may_wait(&self) -> bool {
+        let config = self.engine.config();
+        self.has_oracle || config.model.is_some() || config.server.is_some()
     }
 
     /// Answers a message on the channel `event`, `control` or `claude`. It never panics, and a

@@ -25,8 +25,10 @@ export class Link {
 
   /** Answers at once. It refuses what would have to wait for the event loop, or hold it up. */
   now(channel: Channel, message: Fields): Answer {
-    if (this.#bridge.hasOracle && channel === "event") {
-      throw new TypeError("an engine with `facts` needs `handleAsync` or `startAsync`");
+    if (this.#bridge.mayWait && channel === "event") {
+      throw new TypeError(
+        "an engine with facts, a model or a review server needs `handleAsync` or `startAsync`",
+      );
     }
     return JSON.parse(this.#bridge.answer(channel, JSON.stringify(message))) as Answer;
   }

@@ -7,8 +7,8 @@ import { join } from "node:path";
 export type Channel = "event" | "control" | "claude";
 
 export interface Bridge {
-  /** Whether an answer may wait for the supplied facts. */
-  readonly hasOracle: boolean;
+  /** Whether an answer may wait for supplied facts, a model or a review server. */
+  readonly mayWait: boolean;
   answer(channel: Channel, message: string): string;
   answerAsync(channel: Channel, message: string): Promise<string>;
 }

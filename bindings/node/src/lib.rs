@@ -49,10 +49,10 @@ impl Bridge {
         Ok(Self(Arc::new(bridge.map_err(|error| Error::from_reason(error.to_string()))?)))
     }
 
-    /// Whether an answer may wait for the embedder's facts.
+    /// Whether an answer may wait for the embedder's facts, a model or a review server.
     #[napi(getter)]
-    pub fn has_oracle(&self) -> bool {
-        self.0.has_oracle()
+    pub fn may_wait(&self) -> bool {
+        self.0.may_wait()
     }
 
     /// Answers a message on the calling thread.

@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
 import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import { test } from "node:test";
@@ -111,6 +112,26 @@ test("the events of an async session keep their order", async (t) => {
   const commit = () => session.bash("git commit -m x");
   const [before, , after] = await Promise.all([commit(), session.user("Don't commit."), commit()]);
   assert.deepEqual([before.verdict, after.verdict], ["allow", "deny"]);
+});
+
+test("the event loop runs while a model reviews", async (t) => {
+  const { home, project, newEngine } = newHome(t);
+  let asked = 0;
+  // The model is on this event loop, so it can only be asked if the loop is free.
+  const model = createServer((_request, response) => {
+    asked += 1;
+    response.writeHead(400, { connection: "close" }).end();
+  }).listen(0, "127.0.0.1");
+  t.after(() => model.close());
+  await once(model, "listening");
+  const url = `http://127.0.0.1:${model.address().port}`;
+  writeFileSync(`${home}/config.toml`, `[model]\napi = "openai"\nurl = "${url}"\nname = "mock"`);
+  const engine = newEngine({ configFolder: home });
+  assert.throws(() => engine.start(project), /startAsync/);
+  const session = await engine.startAsync(project, { mode: "auto" });
+  const { verdict } = await session.bash("frobnicate --all");
+  assert.ok(asked > 0);
+  assert.notEqual(verdict, "allow");
 });
 
 test("only a plain yes permits an asked call", async (t) => {

@@ -111,6 +111,12 @@ def test_supplied_facts_decide_and_failing_ones_never_allow(new_engine, script, 
     assert session.bash("sh tidy.sh").verdict == verdict
 
 
+def test_without_any_facts_every_call_asks(new_engine):
+    facts = darf.Facts()
+    facts.home = "/home/agent"
+    assert new_engine(facts=facts).start("/app", mode="auto").bash("ls").verdict == "ask"
+
+
 @pytest.mark.parametrize(
     ("misuse", "error", "cause"),
     [
