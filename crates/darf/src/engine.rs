@@ -109,9 +109,9 @@ impl Engine {
         home: impl Into<PathBuf>,
         supply: impl Fn() -> F + Send + Sync + 'static,
     ) -> Self {
-        self.options.home = home.into();
         self.options.claude_folder = None;
-        self.supplier = Some(Supplier(Box::new(move || Box::new(supply()))));
+        let supply = Box::new(move || Box::new(supply()) as Box<dyn Facts>);
+        self.supplier = Some(Supplier { home: home.into(), supply });
         self
     }
 
@@ -171,7 +171,7 @@ impl Engine {
         if let Some(hosted) = &self.hosted {
             return Box::new(hosted.facts.clone());
         }
-        let Some(Supplier(supply)) = &self.supplier else { return Box::new(self.disk()) };
+        let Some(Supplier { supply, .. }) = &self.supplier else { return Box::new(self.disk()) };
         let sources =
             Sources { managed_file: self.options.managed_settings.clone(), ..Sources::default() };
         let managed_settings = sources.managed_path().to_owned();
@@ -180,7 +180,8 @@ impl Engine {
 
     /// The folders of a call that is made in the root of `project`.
     pub fn scene(&self, project: &Path) -> Scene {
-        Scene { cwd: project.into(), project: project.into(), home: self.options.home.clone() }
+        let home = self.supplier.as_ref().map_or(&self.options.home, |agent| &agent.home);
+        Scene { cwd: project.into(), project: project.into(), home: home.clone() }
     }
 
     /// The folders of a call in `project`.

@@ -6,8 +6,13 @@ use darf_effects::{Change, Entry, Fact, Facts, Head, Repository};
 
 use crate::Disk;
 
-/// Makes the facts for one decision.
-pub(crate) struct Supplier(pub Box<dyn Fn() -> Box<dyn Facts> + Send + Sync>);
+/// The agent's machine.
+pub(crate) struct Supplier {
+    /// The agent's home folder there.
+    pub home: PathBuf,
+    /// Makes the facts for one decision.
+    pub supply: Box<dyn Fn() -> Box<dyn Facts> + Send + Sync>,
+}
 
 impl std::fmt::Debug for Supplier {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {

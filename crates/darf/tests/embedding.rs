@@ -128,3 +128,11 @@ fn fields_stay_single_words_and_are_filled_once() {
     let error = Tool::runs(["cat", "{x}"]).translate(&json!({})).unwrap_err();
     assert_eq!(error.to_string(), "the call has no `x`");
 }
+
+#[test]
+fn the_agents_home_does_not_replace_the_one_that_holds_darfs_own_keys() {
+    let Embedder { options, .. } = Embedder::new(Mode::Default);
+    let engine = Engine::new(options.clone()).with_facts("/home/dev", MemoryFacts::default);
+    assert_eq!(engine.options().home, options.home);
+    assert_eq!(engine.scene(PROJECT.as_ref()).home.to_str(), Some("/home/dev"));
+}
