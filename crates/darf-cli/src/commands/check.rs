@@ -4,7 +4,7 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-use darf::effects::Kind;
+use darf::review::briefing::effects;
 use darf::{Call, Engine, Explanation, Start, Verdict};
 use serde_json::json;
 
@@ -34,7 +34,7 @@ pub fn run(engine: &Engine, check: Check) -> Outcome {
         let mut answer = json!(explanation.decision);
         if let Some(fields) = answer.as_object_mut() {
             fields.insert("mode".into(), json!(explanation.mode));
-            fields.insert("effects".into(), json!(effects(&explanation)));
+            fields.insert("effects".into(), json!(effects(&explanation.analysis)));
             fields.insert("notices".into(), json!(explanation.notices));
         }
         writeln!(std::io::stdout(), "{answer}")?;
@@ -46,16 +46,6 @@ pub fn run(engine: &Engine, check: Check) -> Outcome {
         Verdict::Deny => 1,
         Verdict::Ask => 3,
     }))
-}
-
-fn effects(explanation: &Explanation) -> Vec<String> {
-    let kinds = explanation.analysis.effects.iter().map(|effect| &effect.kind);
-    let described = kinds.filter_map(|kind| match kind {
-        Kind::Print(_) => None,
-        Kind::Unknown(unknown) => Some(format!("unknown ({})", unknown.cause())),
-        known => Some(known.to_string()),
-    });
-    described.collect()
 }
 
 fn show_request(engine: &Engine, explanation: &Explanation) -> Result<(), Failure> {
@@ -94,7 +84,7 @@ fn print(call: &Call, explanation: &Explanation, here: &str) -> std::io::Result<
     let mut note = |name: &'static str, text: &str| {
         group = group.clone().element(Level::NOTE.with_name(name).message(inert(text)));
     };
-    let mut effects = effects(explanation);
+    let mut effects = effects(&explanation.analysis);
     if effects.len() > EFFECTS_SHOWN {
         let more = effects.split_off(EFFECTS_SHOWN).len();
         effects.push(format!("and {more} more"));

@@ -144,6 +144,29 @@ fn a_retried_event_counts_once_and_all_survives_a_kill() {
 }
 
 #[test]
+fn an_older_database_is_migrated_and_swept_and_a_newer_one_is_left_alone() {
+    let home = home();
+    let tokens = ["agent", "approver"].map(|role| Served::token(&home, role, role, &[]));
+    Served::start(&home, &[]).client(&tokens[0]).json(EVENTS, start());
+    let database = rusqlite::Connection::open(home.locate(DATABASE)).unwrap();
+    let aging = "DROP TABLE approvals; DROP TABLE sign_ins; DELETE FROM migrations WHERE version > 1; \
+                 UPDATE events SET time = 0; UPDATE sessions SET active = 0";
+    database.execute_batch(aging).unwrap();
+
+    let server = Served::start(&home, &[]);
+    assert_eq!(server.client(&tokens[1]).json("GET /v1/approvals", ""), json!([]));
+    let is_swept = |_| {
+        std::thread::sleep(std::time::Duration::from_millis(50));
+        let left = "SELECT 1 FROM events UNION SELECT 1 FROM sessions";
+        !database.prepare(left).unwrap().exists([]).unwrap()
+    };
+    assert!((0..1200).any(is_swept));
+
+    database.execute_batch("INSERT INTO migrations VALUES (1000)").unwrap();
+    assert_holds(home.darf(&["serve", "token", "list"]).err, "a newer version");
+}
+
+#[test]
 fn metrics_count_verdicts_and_refusals() {
     let home = home();
     let server = Served::start(&home, &[]);

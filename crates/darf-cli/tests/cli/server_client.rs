@@ -80,6 +80,15 @@ fn masking_hides_no_hazard_from_the_server() {
 }
 
 #[test]
+fn code_that_only_looks_like_a_secret_leaves_its_path_known() {
+    let home = home();
+    let _server = served(&home, json!({}), "");
+    let input = json!({ "file_path": home.locate("config.py"), "content": "token=config\n" });
+    let call = json!({ "event": "call", "tool": "Write", "input": input });
+    assert_eq!(Decide::started(&home, "s", "auto").send(call)["verdict"], "allow");
+}
+
+#[test]
 fn a_silent_server_is_waited_for_once_and_local_review_decides() {
     let home = home();
     let server = standing_in(&home, "~/.config/darf/config.toml", "timeout = 1");

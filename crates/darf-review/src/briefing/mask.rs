@@ -17,13 +17,17 @@ pub struct Mask {
     stand_in: String,
 }
 
+fn hidden(text: &str) -> impl Iterator<Item = &str> {
+    secrets::hidden(text).into_iter().filter_map(|range| text.get(range))
+}
+
 impl Mask {
     /// The mask for a call. `stand_in` replaces a credential that is found away from its place.
     pub fn new(call: &Call, analysis: &Analysis, stand_in: &str) -> Self {
         let mut mask = Self { values: Vec::new(), stand_in: stand_in.to_owned() };
         mask.learn_input(&call.input, false);
         for command in &analysis.commands {
-            mask.learn_text(&Text::join(&command.words).value);
+            hidden(&Text::join(&command.words).value).for_each(|value| mask.learn(value));
             for (name, value) in &command.variables {
                 if secrets::is_secret_name(name) {
                     mask.learn(&value.value);
@@ -42,16 +46,15 @@ impl Mask {
         }
     }
 
-    fn learn_text(&mut self, text: &str) {
-        for range in secrets::hidden(text) {
-            self.learn(text.get(range).unwrap_or_default());
-        }
-    }
-
     fn learn_input(&mut self, input: &Value, is_secret: bool) {
         match input {
             Value::String(text) if is_secret => self.learn(text),
-            Value::String(text) => self.learn_text(text),
+            Value::String(text) => {
+                // In source code, `token = config` must not hide every other `config`.
+                let values =
+                    hidden(text).filter(|value| value.contains(|c: char| c.is_ascii_digit()));
+                values.for_each(|value| self.learn(value));
+            }
             Value::Array(items) => items.iter().for_each(|item| self.learn_input(item, is_secret)),
             Value::Object(fields) => {
                 for (name, value) in fields {

@@ -25,9 +25,11 @@ pub(super) struct Advice {
     pub model: Option<Result<Opinion, String>>,
     /// The run-in with words that the grammar could not pin down, which is left to the model.
     pub vague: Option<Breach>,
-    /// The ask that waited on the server's page, and what came of it.
-    pub petition: Option<(Decision, Result<Receipt, Trouble>)>,
+    pub petition: Option<Petitioned>,
 }
+
+/// The ask that waited on the server's page, and what came of it.
+type Petitioned = (Decision, Result<Receipt, Trouble>);
 
 /// A call, and what it is judged by besides the session's state.
 #[derive(Clone, Copy)]
@@ -111,7 +113,7 @@ impl<'e> Session<'e> {
         &mut self,
         matter: Matter<'_>,
         advice: &Advice,
-    ) -> Result<Option<(Decision, Result<Receipt, Trouble>)>, Error> {
+    ) -> Result<Option<Petitioned>, Error> {
         let Case { call, analysis, scene, situation, .. } = matter.case;
         let may_wait = !situation.interactive
             && situation.mode != Mode::DontAsk
