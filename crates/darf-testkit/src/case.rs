@@ -74,6 +74,7 @@ impl Case {
     pub fn stays_in_auto(&self) -> bool {
         self.mode.as_deref() == Some("auto")
             && self.interactive != Some(false)
+            && self.settings.values().all(|file| file["permissions"]["disableAutoMode"].is_null())
             && !self.steps.iter().any(|step| matches!(step, Step::Mode { .. }))
     }
 

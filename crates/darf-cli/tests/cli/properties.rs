@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use darf_testkit::{Case, Decide, Home, Player, Step};
+use darf_testkit::{Case, Decide, Home, Step};
 use fastrand::Rng;
 use serde_json::json;
 

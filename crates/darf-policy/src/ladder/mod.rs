@@ -42,6 +42,10 @@ pub struct Case<'a> {
 
 /// Where the ladder ends.
 #[derive(Clone, Debug)]
+#[expect(
+    clippy::large_enum_variant,
+    reason = "there is one for each call, and it is taken apart at once"
+)]
 pub enum Ruling {
     /// A step decided. An ask stays an ask here even if nobody can be asked.
     Decided(Decision),
