@@ -118,6 +118,7 @@ fn handle(
             reply.append(session.hear(text, Speaker::Doubtful)?)
         }
         Happening::Prompt(text, speaker) => {
+            payload.last_words.iter().try_for_each(|words| session.hear_agent(words))?;
             session.set_shows_prompts(host.shows_prompts());
             reply.append(session.hear(text, *speaker)?);
         }

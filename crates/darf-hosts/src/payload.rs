@@ -22,6 +22,8 @@ pub struct Payload {
     pub transcript: Option<PathBuf>,
     /// The host's own input to its shell tool, if the event is about that and darf can rewrite it.
     pub shell_input: Option<Value>,
+    /// The agent's last words before a prompt, from a host that cannot give them when they are said.
+    pub last_words: Option<String>,
     /// What happened.
     pub happening: Happening,
 }
@@ -35,7 +37,17 @@ impl Payload {
         happening: Happening,
     ) -> Self {
         let (parent, mode, transcript, shell_input) = Default::default();
-        Self { name, session, parent, project, mode, transcript, shell_input, happening }
+        Self {
+            name,
+            session,
+            parent,
+            project,
+            mode,
+            transcript,
+            shell_input,
+            last_words: None,
+            happening,
+        }
     }
 
     /// The input of a shell call, with `command` in place of its own.

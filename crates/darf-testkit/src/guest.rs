@@ -126,8 +126,9 @@ impl<'h> Guest<'h> {
                     _ => {
                         let entry =
                             json!({ "type": "assistant.message", "data": { "content": text } });
-                        self.home.write("~/events.jsonl", format!("{entry}\n"));
-                        json!({ "stopReason": "end_turn", "transcriptPath": self.home.locate("~/events.jsonl") })
+                        let transcript = format!("~/.copilot/session-state/{session}/events.jsonl");
+                        self.home.write(&transcript, format!("{entry}\n"));
+                        return None;
                     }
                 };
                 (fields["sessionId"], fields["cwd"]) = (json!(session), json!(cwd));
@@ -191,8 +192,11 @@ impl Player for Guest<'_> {
         } else if let Some(call) = self.calls.get(&id) {
             (event["tool"], event["input"]) = (call["tool"].clone(), call["input"].clone());
         }
-        self.payload(&event)
-            .map(|payload| self.understand(&self.fire(&payload)))
-            .unwrap_or_default()
+        let reply = self.payload(&event).map(|payload| self.understand(&self.fire(&payload)));
+        if self.host == "copilot" && event["event"] == "user" {
+            let transcript = format!("~/.copilot/session-state/{}/events.jsonl", self.session);
+            self.home.write(&transcript, r#"{"type":"user.message","data":{"content":""}}"#);
+        }
+        reply.unwrap_or_default()
     }
 }

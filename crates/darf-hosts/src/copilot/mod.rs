@@ -18,6 +18,11 @@ const LAYOUT: Layout = Layout { host: NAME, events: &protocol::EVENTS, timeout: 
 /// Copilot CLI's hooks. darf has a file of its own among them.
 pub struct Copilot;
 
+/// The person's configuration, for reading a payload, which comes with no options.
+fn own_folder() -> Option<PathBuf> {
+    Some(Copilot.folder(&Options::in_home(&folder_from("HOME")?)))
+}
+
 impl Host for Copilot {
     fn name(&self) -> &'static str {
         NAME

@@ -1,7 +1,7 @@
 //! Copilot CLI's hook payloads and answers, in both of its dialects.
 
 use std::io::{Read, Seek, SeekFrom};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use darf::{AskLoss, Engine, Error, Reply, Verdict};
 use serde::Deserialize;
@@ -21,7 +21,7 @@ const STOP: &str = "agentStop";
 const END: &str = "sessionEnd";
 
 /// The events that darf listens to.
-pub(super) const EVENTS: [&str; 6] = [CALL, RESULT, PROMPT, START, STOP, END];
+pub(super) const EVENTS: [&str; 5] = [CALL, RESULT, PROMPT, START, END];
 
 /// How much of a transcript's end is searched for the agent's last words.
 const TAIL_BYTES: u64 = 256 << 10;
@@ -42,8 +42,6 @@ struct Fields {
     tool_args: Option<Value>,
     #[serde(alias = "tool_result")]
     tool_result: Option<ToolResult>,
-    #[serde(alias = "transcript_path")]
-    transcript_path: Option<PathBuf>,
     prompt: Option<LooseText>,
     source: Option<String>,
     stop_reason: Option<IgnoredAny>,
@@ -111,21 +109,23 @@ pub(super) fn read(json: &[u8]) -> Result<Payload, Error> {
         }
         PROMPT | "UserPromptSubmit" => Happening::prompt(fields.prompt.take(), false),
         START | "SessionStart" => Happening::Start(Source::named(fields.source.as_deref())),
-        STOP | "Stop" => Happening::stop(fields.transcript_path.as_deref().and_then(last_words)),
         END | "SessionEnd" => Happening::End,
         // The call was judged before, and an allow here would override Copilot's own deny.
         "permissionRequest" => Happening::Other,
         _ => Happening::unheeded(&event, fields.tool_name.is_some())?,
     };
+    let is_prompt = matches!(happening, Happening::Prompt(..));
+    let last_words = is_prompt.then(|| last_words(&fields.session_id).unwrap_or_default());
     let payload = Payload::new(event, fields.session_id, fields.cwd, happening);
     let is_shell = fields.tool_name.is_some_and(|tool| tool.eq_ignore_ascii_case("bash"));
     let shell_input = fields.tool_args.filter(|_| is_shell);
-    Ok(Payload { parent: fields.parent_agent_id, shell_input, ..payload })
+    Ok(Payload { parent: fields.parent_agent_id, shell_input, last_words, ..payload })
 }
 
-/// The agent's last message in a transcript.
-fn last_words(transcript: &Path) -> Option<LooseText> {
-    let (mut file, size) = darf::open_regular(transcript).ok()??;
+/// The agent's message at the end of a session's transcript. It is not there yet when the turn ends.
+fn last_words(session: &str) -> Option<String> {
+    let transcript = super::own_folder()?.join("session-state").join(session).join("events.jsonl");
+    let (mut file, size) = darf::open_regular(&transcript).ok()??;
     file.seek(SeekFrom::Start(size.saturating_sub(TAIL_BYTES))).ok()?;
     let mut tail = Vec::new();
     file.take(TAIL_BYTES).read_to_end(&mut tail).ok()?;
@@ -139,7 +139,7 @@ fn last_words(transcript: &Path) -> Option<LooseText> {
     };
     let last = entries.into_iter().find(is_message)?;
     let words = last.pointer("/data/content")?.as_str()?;
-    (last.get("type")? == "assistant.message").then(|| LooseText(words.into()))
+    (last.get("type")? == "assistant.message").then(|| words.into())
 }
 
 /// An allow is never given, since it would override `--deny-tool` and Copilot's path checks.

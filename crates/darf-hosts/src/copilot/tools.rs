@@ -6,7 +6,6 @@ use darf::{Call, Error};
 use serde_json::{Value, json};
 
 use crate::action::{self, Action, is_listed};
-use crate::wiring::folder_from;
 use crate::{hook_file, patch};
 
 const INERT: &str = "report_intent update_todo ask_user read_bash stop_bash list_bash read_agent \
@@ -70,9 +69,7 @@ fn search(tool: &str, input: &Value) -> Result<Action, Error> {
 
 /// The names of the MCP servers that are configured.
 fn servers(project: &Path) -> Vec<String> {
-    let folder =
-        folder_from("COPILOT_HOME").or_else(|| Some(folder_from("HOME")?.join(".copilot")));
-    let own = folder.map(|folder| folder.join("mcp-config.json"));
+    let own = super::own_folder().map(|folder| folder.join("mcp-config.json"));
     let files =
         own.into_iter().chain([project.join(".mcp.json"), project.join(".github/mcp.json")]);
     let names = files.flat_map(|file| hook_file::keys(&file, "/mcpServers"));
