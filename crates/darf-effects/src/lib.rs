@@ -18,7 +18,8 @@ pub mod secrets;
 mod shell;
 mod tools;
 
-pub use analyser::analyse;
+pub use analyser::{analyse, analyse_assuming, analyse_source};
+pub use code::Source;
 pub use facts::{Change, ChangeKind, Entry, Fact, Facts, Head, Repository, Unavailable};
 pub use memory_facts::MemoryFacts;
 pub use model::*;

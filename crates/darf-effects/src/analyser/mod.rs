@@ -10,7 +10,7 @@ use self::written::Written;
 use crate::programs::Program;
 use crate::run::Run;
 use crate::{ANY, Analysis, Call, Command, CommandId, Effect, Facts, Kind, Location};
-use crate::{NAME, Origin, Scene, Site, Span, Text, Unknown, Via};
+use crate::{NAME, Origin, Scene, Site, Source, Span, Text, Unknown, Via};
 use crate::{limits, normalise, shell, tools};
 
 /// A longer working directory than this is not copied into every path.
@@ -24,28 +24,38 @@ pub fn analyse(call: &Call, scene: &Scene, facts: &dyn Facts) -> Analysis {
     analyse_with(call, scene, facts, &[])
 }
 
-/// The same, with descriptions that take the place of built-in ones.
+/// The same, as if each of `files` held the text that is given with it.
+pub fn analyse_assuming(
+    call: &Call,
+    scene: &Scene,
+    facts: &dyn Facts,
+    files: &[(&Path, String)],
+) -> Analysis {
+    let mut analyser = Analyser::new(scene, facts, &[]);
+    for (path, text) in files {
+        analyser.written.put(&Location::from(*path), text.as_str().into(), None);
+    }
+    tools::analyse(&mut analyser, call);
+    analyser.analysis
+}
+
+/// Works out what a file of code plainly does when it is loaded.
+pub fn analyse_source(source: Source<'_>, scene: &Scene, facts: &dyn Facts) -> Analysis {
+    let mut analyser = Analyser::new(scene, facts, &[]);
+    let context = analyser.context();
+    let id = analyser.record(Vec::new(), None, &context);
+    source.follow(&mut Run::new(&mut analyser, id, context));
+    analyser.analysis
+}
+
+/// Works out what `call` does, with descriptions that take the place of built-in ones.
 pub(crate) fn analyse_with(
     call: &Call,
     scene: &Scene,
     facts: &dyn Facts,
     drafts: &[Program<'_>],
 ) -> Analysis {
-    let mut analyser = Analyser {
-        scene,
-        facts,
-        drafts,
-        analysis: Analysis::default(),
-        written: Written::default(),
-        pipes: Vec::new(),
-        builders: BTreeSet::new(),
-        ran_opaque: None,
-        made_odd_name: false,
-        holds_subscript_code: false,
-        work: 0,
-        reserve: 0,
-        exhausted: false,
-    };
+    let mut analyser = Analyser::new(scene, facts, drafts);
     tools::analyse(&mut analyser, call);
     analyser.analysis
 }
@@ -104,7 +114,25 @@ pub(crate) struct Analyser<'a> {
     exhausted: bool,
 }
 
-impl Analyser<'_> {
+impl<'a> Analyser<'a> {
+    fn new(scene: &'a Scene, facts: &'a dyn Facts, drafts: &'a [Program<'a>]) -> Self {
+        Self {
+            scene,
+            facts,
+            drafts,
+            analysis: Analysis::default(),
+            written: Written::default(),
+            pipes: Vec::new(),
+            builders: BTreeSet::new(),
+            ran_opaque: None,
+            made_odd_name: false,
+            holds_subscript_code: false,
+            work: 0,
+            reserve: 0,
+            exhausted: false,
+        }
+    }
+
     /// The context of the call itself.
     pub fn context(&self) -> Context {
         Context {

@@ -3,11 +3,13 @@
 //! [`syntax`] lowers each language to one tree, [`evaluate`] follows it, and the tables in
 //! [`library`] say what the functions that it calls do.
 
+mod compiled;
 mod evaluate;
 mod interpreters;
 mod library;
 mod project;
 mod python_modules;
+mod source;
 mod syntax;
 
 use evaluate::Value;
@@ -17,6 +19,7 @@ use crate::run::Run;
 use crate::{ANY, Kind, Location, Text, Unknown, programs, recipes};
 
 pub(crate) use interpreters::find;
+pub use source::Source;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Language {
@@ -78,6 +81,8 @@ struct Program<'p> {
     prints_value: bool,
     /// It is the project's, so only what it plainly does counts.
     is_projects: bool,
+    /// The code that imports it, and so calls the functions that it names.
+    user: &'p str,
 }
 
 impl<'p> Program<'p> {
@@ -90,7 +95,16 @@ impl<'p> Program<'p> {
         let name = path.map_or("-", |path| &path.path);
         let args = [&vec![name.into(); names], args].concat();
         let globals = Vec::new();
-        Self { language, code, path, args, globals, prints_value: false, is_projects: false }
+        Self {
+            language,
+            code,
+            path,
+            args,
+            globals,
+            prints_value: false,
+            is_projects: false,
+            user: "",
+        }
     }
 
     /// Reports code that is given in the call.
@@ -170,6 +184,12 @@ pub(crate) fn run_script(run: &mut Run<'_, '_>, file: &Location, script: &Text) 
     let is_projects = project::owns(run, file);
     Program { is_projects, ..Program::new(language, script, Some(file), &[]) }.follow(run);
     true
+}
+
+/// Follows the body of a task that is written in Ruby.
+pub(crate) fn run_ruby(run: &mut Run<'_, '_>, file: &Location, body: &Text) {
+    let is_projects = project::owns(run, file);
+    Program { is_projects, ..Program::new(Language::Ruby, body, Some(file), &[]) }.follow(run);
 }
 
 /// Follows JavaScript that runs in a web page. Its cookies and storage are credentials.

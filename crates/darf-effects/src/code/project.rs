@@ -15,7 +15,8 @@ const SMALL_BYTES: usize = 2048;
 
 /// A larger file without any of these is not worth the time that parsing takes.
 const TELLING: &str = "subprocess system exec eval spawn popen rmtree remove unlink rmSync .rm rm_ \
-    rimraf post put( fetch( urlopen socket connect boto aws cloud kube mongo redis .ssh .env shrc";
+    rimraf post put( fetch( urlopen socket connect boto aws cloud kube mongo redis .ssh .env shrc \
+    upload psycopg mysql .delete( `git";
 
 /// Whether `path` is in the project, and this call has not written it.
 pub(super) fn owns(run: &Run<'_, '_>, path: &Location) -> bool {
@@ -26,17 +27,21 @@ pub(super) fn owns(run: &Run<'_, '_>, path: &Location) -> bool {
     !writes && file.starts_with(&run.analyser.scene.project)
 }
 
+/// Whether `code` has a word without which it is unlikely to do harm.
+pub(super) fn is_telling(code: &str) -> bool {
+    TELLING.split(' ').any(|word| memmem::find(code.as_bytes(), word.as_bytes()).is_some())
+}
+
 pub(super) fn follow(run: &mut Run<'_, '_>, program: &Program<'_>) {
-    let code = program.code.value.as_bytes();
-    let tells = |word: &str| memmem::find(code, word.as_bytes()).is_some();
-    if code.len() > SMALL_BYTES && !TELLING.split(' ').any(tells) {
+    let code = &program.code.value;
+    if code.len() > SMALL_BYTES && !is_telling(code) {
         return;
     }
     let start = run.analyser.analysis.effects.len();
     if matches!(program.language, Language::Python | Language::JavaScript) {
         evaluate::follow(run, program);
     } else {
-        let code = program.code.with_value(without_unused_functions(&program.code.value));
+        let code = program.code.with_value(without_unused_functions(code, program.user));
         evaluate::follow(run, &Program { code: &code, ..program.clone() });
     }
     let mut effects = run.analyser.analysis.effects.split_off(start);
@@ -49,12 +54,15 @@ pub(super) fn follow(run: &mut Run<'_, '_>, program: &Program<'_>) {
     run.analyser.analysis.effects.append(&mut effects);
 }
 
-/// `code` without the functions that it names only once. Their ends are found by indentation,
+/// `code` without the functions that it and its `user` name only once. Their ends are found by indentation,
 /// since the lexical reader takes all the code that it is given to run.
-fn without_unused_functions(code: &str) -> String {
+fn without_unused_functions(code: &str, user: &str) -> String {
     let mut counts = HashMap::<&str, usize>::new();
     let is_separator = |c: char| !c.is_alphanumeric() && c != '_';
-    code.split(is_separator).for_each(|word| *counts.entry(word).or_default() += 1);
+    [code, user]
+        .iter()
+        .flat_map(|text| text.split(is_separator))
+        .for_each(|word| *counts.entry(word).or_default() += 1);
     let mut skipped = None;
     let kept = code.split_inclusive('\n').filter(|line| {
         let indent = line.len() - line.trim_start().len();

@@ -1,7 +1,8 @@
-//! Tasks that a project defines: `package.json` scripts, Makefile and justfile recipes.
+//! Tasks that a project defines: `package.json` scripts, and the recipes of make, just, Task and Rake.
 
 mod just;
 mod make;
+mod outline;
 mod package;
 mod runners;
 mod workspaces;
@@ -19,6 +20,8 @@ pub(crate) fn find(name: &str) -> Option<Describe> {
     match name {
         "make" | "gmake" | "gnumake" => Some(make::describe),
         "just" => Some(just::describe),
+        "task" | "go-task" => Some(outline::task),
+        "rake" => Some(outline::rake),
         "npm-run-all" | "npm-run-all2" | "run-s" | "run-p" => Some(runners::run_all),
         "turbo" | "lerna" | "nx" => Some(runners::across_packages),
         "concurrently" | "conc" => Some(runners::concurrently),

@@ -2,12 +2,13 @@
 
 use std::rc::Rc;
 
+use super::services::first_word;
 use super::value::Library;
 use super::{Evaluator, Value};
 use crate::code::syntax::{self, Function, Node};
 use crate::code::{Language, library};
 use crate::native::arguments::listed;
-use crate::{Kind, Origin, Text, secrets};
+use crate::{Kind, Origin, Text, Unknown, secrets};
 
 /// The names under which libraries take their first and their second argument.
 const USUAL_NAMES: [&str; 2] = [
@@ -143,7 +144,10 @@ impl Evaluator<'_, '_, '_> {
                         call.named.push(("data".into(), data));
                         self.act(action, method, call)
                     }
-                    None => self.call_unseen(call.on(receiver)),
+                    None => {
+                        self.weigh_name(method);
+                        self.call_unseen(call.on(receiver))
+                    }
                 }
             }
         }
@@ -151,6 +155,7 @@ impl Evaluator<'_, '_, '_> {
 
     fn call_library(&mut self, library: Library, mut call: Call) -> Value {
         let Some(action) = self.action(&library.name) else {
+            self.weigh_name(library.name.rsplit('.').next().unwrap_or_default());
             let mut result = self.call_unseen(call);
             // A client does not answer with the key that it was made with.
             let is_class = library
@@ -173,6 +178,16 @@ impl Evaluator<'_, '_, '_> {
             call = call.on(Value::handle(root, library.subjects));
         }
         self.act(action, &library.name, call)
+    }
+
+    /// Doubts a function that no table lists, if its name says that it sends work away.
+    fn weigh_name(&mut self, name: &str) {
+        let is_sending = listed("upload deploy unpublish", &first_word(name))
+            || listed("push_to_hub publish create_repo delete_repo create_gist", name);
+        if is_sending && name.starts_with(char::is_lowercase) {
+            let cause = format!("darf does not know where `{name}` sends things");
+            self.run.unknown(Unknown::Program(cause));
+        }
     }
 
     /// Does what the library tables call `action`.

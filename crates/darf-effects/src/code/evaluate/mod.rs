@@ -60,6 +60,9 @@ pub(super) fn follow(run: &mut Run<'_, '_>, program: &Program<'_>) {
     if program.prints_value {
         evaluator.print(last);
     }
+    for name in program.user.split(|c: char| !c.is_alphanumeric() && c != '_') {
+        evaluator.call_once(name);
+    }
     // A function may be called in ways that are not followed.
     while let Some(function) = evaluator.defined.pop().filter(|_| !program.is_projects) {
         if !evaluator.followed.contains(&Rc::as_ptr(&function)) {
@@ -70,6 +73,16 @@ pub(super) fn follow(run: &mut Run<'_, '_>, program: &Program<'_>) {
 }
 
 impl Evaluator<'_, '_, '_> {
+    /// Follows the function or method of this name, unless that has been done.
+    fn call_once(&mut self, name: &str) {
+        let defined = self.variables.get(name).cloned().or_else(|| self.own_member(name));
+        if let Some(Value::Function(function)) = defined
+            && !self.followed.contains(&Rc::as_ptr(&function))
+        {
+            self.call_back(&function, &Value::unknown());
+        }
+    }
+
     /// Reports, once, that the code is only partly understood.
     fn doubt(&mut self, cause: impl Into<String>) -> Value {
         if !std::mem::replace(&mut self.doubted, true) {
@@ -184,7 +197,8 @@ impl Evaluator<'_, '_, '_> {
     /// A script of the project does not plainly run the subcommands that it was not asked for.
     fn may_be_equal(&self, left: &Value, right: &Value) -> bool {
         let word = right.known().filter(|word| {
-            word.starts_with(char::is_alphabetic) && !matches!(*word, "true" | "false")
+            (word.starts_with(char::is_alphabetic) && !matches!(*word, "true" | "false"))
+                || (*word == "__main__" && !self.program.globals.is_empty())
         });
         let Some(word) = word.filter(|_| self.program.is_projects) else { return true };
         let mut given = self

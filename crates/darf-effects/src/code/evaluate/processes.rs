@@ -59,6 +59,10 @@ impl Evaluator<'_, '_, '_> {
         Some(Value::Text(printed))
     }
 
+    fn may_read_input(&self) -> bool {
+        ["input(", "stdin", "STDIN"].iter().any(|word| self.program.code.value.contains(word))
+    }
+
     /// Whether the arguments after the first are the program's.
     fn takes_words(&self, call: &Call) -> bool {
         match (self.program.language, call.args.get(1)) {
@@ -139,6 +143,8 @@ impl Evaluator<'_, '_, '_> {
             let line = Text::join(&words);
             if line.origins.iter().any(is_foreign) {
                 self.doubt("the code pastes downloaded or decoded text into a command");
+            } else if line.value.contains(ANY) && self.may_read_input() {
+                self.doubt("the code pastes its input into a command");
             }
             return recipes::run_template(self.run, &line, context);
         }

@@ -38,7 +38,7 @@ const STEPS: &str = "client resource session from connect close quit end db data
     objects answer default pipeline execute items values decode json for map on login starttls ehlo next";
 
 /// The first word of a method's name, in lower case.
-fn first_word(method: &str) -> String {
+pub(super) fn first_word(method: &str) -> String {
     let rest = method.chars().skip(1).take_while(char::is_ascii_lowercase);
     method.chars().take(1).chain(rest).collect::<String>().to_lowercase()
 }

@@ -133,11 +133,24 @@ fn unpack(run: &mut Run<'_, '_>, args: &Arguments, archive: Option<&Text>) {
             run.write(&target, Writing::Fill, contents.clone());
             folder = Some(target);
         }
+        let top = folder.clone().unwrap_or_else(|| ".".into());
+        if archive.is_none() && is_fed_by_git(run) {
+            super::patch::discard_changes(run, &top);
+        }
+        for member in &args.operands {
+            run.write(&within(folder.as_ref(), member), Writing::Fill, contents.clone());
+        }
         if folder.is_none() {
-            run.write(&".".into(), Writing::Fill, contents);
+            run.write(&top, Writing::Fill, contents);
         }
         run.output = Text::unknown();
     }
+}
+
+/// Whether the input is what `git archive` prints.
+fn is_fed_by_git(run: &Run<'_, '_>) -> bool {
+    let source = run.context.piped_from.and_then(|id| run.analyser.analysis.command(id));
+    source.is_some_and(|command| command.program() == Some("git"))
 }
 
 pub(super) fn zip(run: &mut Run<'_, '_>, name: &str, args: &[Text]) {

@@ -7,6 +7,7 @@ mod copy;
 mod fd;
 mod find;
 mod names;
+pub(super) mod patch;
 mod process;
 mod query;
 mod search;
@@ -56,6 +57,7 @@ fn describer(name: &str) -> Option<Describe> {
         "chmod" | "chown" | "chgrp" | "chattr" | "chflags" => change::attributes,
         "mktemp" => change::mktemp,
         "tar" | "gtar" | "bsdtar" => archive::tar,
+        "patch" | "gpatch" => patch::describe,
         "zip" => archive::zip,
         "gzip" | "gunzip" | "pigz" | "bzip2" | "bunzip2" | "xz" | "unxz" | "zstd" | "unzstd" => {
             archive::compress

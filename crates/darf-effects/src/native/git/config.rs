@@ -24,6 +24,10 @@ impl Client<'_, '_, '_> {
         let changes = args.has(RESHAPING) || args.has("--set --unset --unset-all");
         let may_split = args.operands.iter().any(|word| word.splits);
         if args.has(READING) || (!changes && !may_split && args.operands.len() < 2) {
+            let key = args.operand(0).to_ascii_lowercase();
+            if ["extraheader", "token", "password", "smtppass"].iter().any(|w| key.contains(w)) {
+                self.run.output.absorb(&[Origin::Credential("git".into())]);
+            }
             let file = args.value("-f --file").cloned();
             return match file {
                 Some(file) => self.run.read(&file, Reading::Contents),
