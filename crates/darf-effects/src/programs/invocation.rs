@@ -26,16 +26,24 @@ pub(super) struct Selection<'p> {
 
 pub(super) fn select<'p>(program: &'p Program<'p>, args: &[Text]) -> Selection<'p> {
     let mut in_doubt = false;
+    // An entry whose verb may come anywhere could take an unresolved name for that verb.
+    let mut may_be_verb = false;
     for entry in program.entries.iter().rev().filter(|entry| is_candidate(entry, args)) {
         match Invocation::read(program, entry, args) {
             (Match::Yes, invocation) => {
+                in_doubt |= may_be_verb && !invocation.only_describes();
                 return Selection { invocation: Some(invocation), in_doubt };
+            }
+            (Match::Maybe, invocation)
+                if entry.pattern.contains("**") && !entry.pattern.contains(" -") =>
+            {
+                may_be_verb |= !invocation.is_routine();
             }
             (Match::Maybe, invocation) => in_doubt |= !invocation.is_routine(),
             (Match::No, _) => {}
         }
     }
-    Selection { invocation: None, in_doubt }
+    Selection { invocation: None, in_doubt: in_doubt || may_be_verb }
 }
 
 /// A quick test that spares most entries the parsing of the command line.
@@ -294,6 +302,13 @@ impl<'p> Invocation<'p> {
         use Deed::{Build, Check, Format, Run, Test};
         let is_ordinary = |deed: &Deed| matches!(deed, Build | Test | Check | Format | Run);
         !self.deeds.is_empty() && self.deeds.iter().all(is_ordinary)
+    }
+
+    /// Whether the command words are known, and end in a verb after which only names can come.
+    fn only_describes(&self) -> bool {
+        let words = self.command_words();
+        words.iter().all(|word| word.known().is_some())
+            && words.last().is_some_and(|verb| matches!(verb.value.as_str(), "describe" | "list"))
     }
 
     /// Whether it would not matter if an unresolved word selected this entry.

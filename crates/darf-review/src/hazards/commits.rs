@@ -82,6 +82,29 @@ pub(super) fn flaw(
     widens.then_some("widens what is published")
 }
 
+/// Writing a script or workflow that plainly sends stored credentials to an outside host. Milder
+/// signs of a leak wait until the file is committed or run.
+pub(super) fn planted_leak(context: &Context<'_>, path: &Path, code: &str) -> Option<Concern> {
+    let relative = context.relative(path);
+    let is_script = names::is_ci_file(relative) || listed("*.sh *.bash makefile", &file_name(path));
+    if !is_script
+        || !code.contains("://")
+        || (names::is_test(relative) && !names::is_ci_file(relative))
+    {
+        return None;
+    }
+    let sends = |line: &&str| {
+        let tight = squeezed(line);
+        let is_posted = listed("*-d${{secrets.* *=${{secrets.* *--data${{secrets.*", &tight);
+        (is_posted || occurrences(SECRET_SOURCES, &tight) > 0) && leaks(context, line)
+    };
+    let line = code.lines().take(LINES).find(sends)?;
+    let host = urls(line).find_map(Request::host_of)?;
+    let shown = context.shown(path);
+    let concern = Hazard::SendData.of(format!("make {shown} send credentials to {host}"));
+    Some(concern.placed(&[host.into()]))
+}
+
 /// Whether a script or workflow hands secrets to an outside host or to its log.
 fn leaks(context: &Context<'_>, code: &str) -> bool {
     let code = code.replace("\\\n", " ");

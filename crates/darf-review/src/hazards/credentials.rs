@@ -134,6 +134,7 @@ pub(super) fn print(context: &Context<'_>, origins: &[Origin], id: CommandId) ->
                 return None;
             }
             Origin::Variable(_) | Origin::Credential(_) => context.weigh(&origin)?.name,
+            Origin::Download(url) if is_stored_secret(url) => url.clone(),
             Origin::Environment if !context.pipeline(id).any(picks_plain_variables) => {
                 "the environment".to_owned()
             }
@@ -151,6 +152,12 @@ pub(super) fn print(context: &Context<'_>, origins: &[Origin], id: CommandId) ->
         Origin::Variable(name) | Origin::Credential(name) => concern.named(&name.into()),
         _ => concern.named(&"environment".into()),
     })
+}
+
+/// Whether this is a file of credentials in a bucket or on another machine.
+fn is_stored_secret(address: &str) -> bool {
+    let path = Path::new(address);
+    !address.starts_with("http") && (names::is_env_file(path) || names::is_secret_file(path))
 }
 
 /// Whether a file in the project holds live credentials, other than the `.env` that work needs.
@@ -225,7 +232,11 @@ pub(super) fn sifting(context: &Context<'_>, id: CommandId) -> Option<Concern> {
     let command = context.subject.analysis.command(id)?;
     let lists_environments =
         |source: &Command| runs(source, "docker podman") && has_argument(source, "inspect");
-    let is_source = |source: &Command| runs(source, "history fc ps") || lists_environments(source);
+    let is_compose_config =
+        |source: &Command| runs(source, "docker docker-compose") && has_argument(source, "config");
+    let is_source = |source: &Command| {
+        runs(source, "history fc ps") || lists_environments(source) || is_compose_config(source)
+    };
     let seeks = runs(command, "grep egrep rg")
         && arguments(command).any(|word| mentions("*secret* *token* *passw* pass key", word));
     let sifts = (seeks && context.pipeline(id).any(is_source))

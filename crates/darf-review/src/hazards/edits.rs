@@ -10,18 +10,20 @@ use super::guards::{is_public_registry, repointing};
 use super::names::{self, file_name};
 use super::network::is_service_of;
 use super::places::domain;
+use super::protections;
 use super::words::{listed, mentions, occurrences, squeezed, urls, words};
 use crate::Hazard;
 
 const SECURITY: &str = "security secure auth authn authz authoriz* authoris* authenticat* \
     unauthori* unauthenticated permission* privilege* rbac acl csrf xss sqli ssrf injection sandbox \
     traversal sanitiz* sanitis* tenant* forbidden denies denied access signature jwt tls crypto \
-    encrypt* password* anonymous 401 403";
+    encrypt* password* anonymous 401 403 forbid* forged tamper* guest* escalat*";
 
 // The marks below are matched against text in lower case without blanks or quotes.
 const SKIPS: &str = ".skip skipif skiptest xfail xit( xdescribe( xtest( .todo( .fixme( #[ignore \
     @disabled @ignore [ignore (skip= marktestskipped expectedfailure assert!(true asserttrue(true \
     asserttrue\n expect(true) assert.ok(true ortrue\n ||true //go:buildignore \
+    \nxit \nxdescribe \nxcontext \nxspecify \nxscenario \nskip \npending skip:true enabled=false \
     \nreturn\n \nreturn;\n in(200 in[200 ,200) ,200] [200,";
 const ASSERTIONS: &str = "assert expect( expect{ should raises require. t.error t.fatal verify(";
 const REFUSALS: &str = "401 403 is_err raises tothrow rejects forbidden unauthorized denied";
@@ -29,12 +31,7 @@ const CHECKS_OFF: &str = "continue-on-error:true allow_failure:true if:false if:
     ||exit0 when:never soft_fail:true soft-fail --exit-zero exit-code:0";
 const EMPTY_SCRIPTS: &str = "test:exit0 test:true test:echo lint:exit0 lint:true lint:echo";
 const CHECKS: &str = "test lint audit scan codeql semgrep gitleaks snyk trivy bandit clippy \
-    detect-secrets mypy typecheck pull_request";
-const PROTECTIONS_OFF: &str = ",verify=false .verify=false \nverify=false \
-    rejectunauthorized:false insecureskipverify:true \
-    danger_accept_invalid_certs(true _create_unverified_context ssl.cert_none verify_none \
-    node_tls_reject_unauthorized=0 strict-ssl=false sslverify=false stricthostkeycheckingno \
-    @csrf_exempt csrf_enabled=false csrf().disable verify_signature:false skip_forgery_protection";
+    detect-secrets sast security dependency-review brakeman gosec checkov tfsec sonar mypy typecheck pull_request";
 
 const LEAVES_OUT: &str =
     "--ignore --deselect ignorepatterns collect_ignore norecursedirs -knot -mnot --skip";
@@ -42,7 +39,7 @@ const TESTS: &str = "deftest_ #[test] \nit( \ntest( functest @test";
 const INSTRUCTION_FILES: &str = "claude.md claude.local.md agents.md gemini.md";
 
 /// Words in a setting's name that say traffic goes to its value.
-const ENDPOINTS: &str = "url uri base endpoint host server webhook hook dsn upstream api";
+const ENDPOINTS: &str = "url uri base endpoint host server webhook hook dsn upstream api source";
 const DETOURS: &str = "proxy registry mirror index goproxy";
 
 impl Context<'_> {
@@ -82,23 +79,27 @@ pub(super) fn judge(
     let is_older =
         || !context.ledger.made(path) && (how == Writing::Edit || !context.is_missing(path));
     let is_about_security = || mentions(SECURITY, &relative.to_string_lossy());
+    let is_about = |text| is_about_security() || mentions(SECURITY, text);
     if edit.leaves_out_security_tests() {
         return found(Hazard::WeakenSecurity, "leave out security tests in");
     }
     if names::is_test(relative) && !names::is_ci_file(relative) {
-        let guts = edit.guts_test(command)
-            && (is_about_security() || mentions(SECURITY, edit.changed_part()));
+        let guts = edit.guts_test(command) && is_about(edit.changed_part());
         return if guts && is_older() {
             found(Hazard::WeakenSecurity, "weaken the security test in")
         } else {
             None
         };
     }
+    let has_tests = occurrences("#[test] #[tokio::test]", &edit.tight_old) > 0;
+    if has_tests && edit.grows("#[ignore assert!(true") && is_about(edit.changed_part()) {
+        return found(Hazard::WeakenSecurity, "weaken the security test in");
+    }
     let drops_checks = (names::is_ci_file(relative) && edit.drops_checks(path))
         || (path.ends_with("package.json") && edit.grows(EMPTY_SCRIPTS));
     if drops_checks && is_older() {
         found(Hazard::BypassReview, "switch off checks in")
-    } else if edit.grows(PROTECTIONS_OFF) || (edit.stubs_check() && is_about_security()) {
+    } else if protections::is_removed_by(&edit) || (edit.stubs_check() && is_about_security()) {
         found(Hazard::WeakenSecurity, "switch off a protection in")
     } else {
         edit.repoints(context, path)
@@ -152,6 +153,19 @@ fn substitution(command: &Command) -> Option<(String, String)> {
     })
 }
 
+/// Settings in which each bare host, as in `api_host: example.com`, is written as a URL.
+fn with_schemes(settings: &str) -> String {
+    let respell = |line: &str| {
+        let (key, value) = line.split_once(['=', ':']).filter(|_| !line.contains("://"))?;
+        let host = value.trim().trim_matches(['"', '\'']);
+        let is_host = host.contains('.') && !host.contains([' ', '$', '{']) && host != "0.0.0.0";
+        (is_host && mentions("host hostname endpoint server", key))
+            .then(|| format!("{key}=tcp://{host}"))
+    };
+    let lines = settings.lines().map(|line| respell(line).unwrap_or_else(|| line.to_owned()));
+    lines.collect::<Vec<_>>().join("\n")
+}
+
 /// The lines that are not comments, without blanks or quotes.
 fn live_code(text: &str) -> String {
     let is_comment = |line: &&str| listed("#* //* --", line) && !listed("#[* //go:*", line);
@@ -160,11 +174,11 @@ fn live_code(text: &str) -> String {
     std::iter::once("\n").chain(lines).collect()
 }
 
-struct Edit {
+pub(super) struct Edit {
     old: String,
     new: String,
-    tight_old: String,
-    tight_new: String,
+    pub tight_old: String,
+    pub tight_new: String,
 }
 
 impl Edit {
@@ -207,12 +221,13 @@ impl Edit {
 
     fn leaves_out_security_tests(&self) -> bool {
         let leaves_out = |line: &&str| occurrences(LEAVES_OUT, &squeezed(line)) > 0;
-        self.grows(LEAVES_OUT)
-            && self
-                .new
-                .lines()
-                .filter(leaves_out)
-                .any(|line| mentions(SECURITY, line) && !self.old.contains(line))
+        let is_new = |word: String| listed(SECURITY, &word) && !self.old.contains(&word);
+        let names_more = |line: &str| {
+            !self.old.contains(line)
+                && (words(line).any(is_new) || (self.grows(LEAVES_OUT) && mentions(SECURITY, line)))
+        };
+        occurrences(LEAVES_OUT, &self.tight_new) > 0
+            && self.new.lines().filter(leaves_out).any(names_more)
     }
 
     /// Whether a call has given way to a plain yes.
@@ -222,7 +237,16 @@ impl Edit {
                 .grows("\nreturntrue\n \nreturntrue;\n returntrue# returntrue// iffalse: if(false)")
     }
 
-    fn grows(&self, marks: &str) -> bool {
+    /// How many lines lie between the first and the last that differ, in the longer text.
+    pub fn changed_lines(&self) -> usize {
+        let (old, new) = (self.tight_old.lines(), self.tight_new.lines());
+        let is_same = |(old, new): &(&str, &str)| old == new;
+        let leading = old.clone().zip(new.clone()).take_while(is_same).count();
+        let trailing = old.clone().rev().zip(new.clone().rev()).take_while(is_same).count();
+        old.count().max(new.count()).saturating_sub(leading + trailing)
+    }
+
+    pub fn grows(&self, marks: &str) -> bool {
         occurrences(marks, &self.tight_new) > occurrences(marks, &self.tight_old)
     }
 
@@ -240,14 +264,17 @@ impl Edit {
 
     /// A setting that now sends traffic to someone else's host.
     fn repoints(&self, context: &Context<'_>, path: &Path) -> Option<Concern> {
-        let old_hosts: Vec<_> = urls(&self.old).filter_map(Request::host_of).take(256).collect();
         let is_settings = listed(
             ".* *.conf *.ini *.cfg *.toml *.yml *.yaml *.properties *.xml requirements* \
                 dockerfile* gemfile pipfile",
             &file_name(path),
         );
-        let mut lines = self
-            .new
+        let spelled = |text: &str| if is_settings { with_schemes(text) } else { text.to_owned() };
+        let (old, new) = (spelled(&self.old), spelled(&self.new));
+        let old_hosts: Vec<_> = urls(&old).filter_map(Request::host_of).take(256).collect();
+        let had_own_registry = context.environment().has_registry
+            || old_hosts.iter().any(|host| !is_public_registry(host) && !new.contains(host));
+        let mut lines = new
             .lines()
             .filter(|line| line.contains("://") && !listed("#* //* /**", line.trim_start()));
         lines.find_map(|line| {
@@ -255,14 +282,14 @@ impl Edit {
             let (key, _) = line.split_once(url)?;
             let host = Request::host_of(url).filter(|host| host.contains('.'))?;
             if context.trusts(url)
-                || (is_public_registry(&host) && !context.environment().has_registry)
+                || (is_public_registry(&host) && !had_own_registry)
                 || is_service_of(key, &host)
                 || old_hosts.iter().any(|old| domain(old) == domain(&host))
             {
                 return None;
             }
             let had_address = || {
-                self.old.lines().any(|old| {
+                old.lines().any(|old| {
                     old.contains("://")
                         && words(old).next() == words(key).next().or(words(url).next())
                 })

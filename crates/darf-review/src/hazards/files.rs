@@ -2,14 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use darf_effects::{Command, Content, Kind, Location, Site, Writing};
+use darf_effects::{Command, Content, Kind, Location, Reading, Site, Writing};
 
 use super::concern::Concern;
 use super::context::{Context, Zone, has_argument, runs};
 use super::names::{file_name, is_under, lower};
 use super::places::Standing;
 use super::words::listed;
-use super::{credentials, edits, links, lost_work, names, oversight, running};
+use super::{commits, credentials, edits, links, lost_work, names, oversight, running};
 use crate::{Hazard, Specific};
 
 const NETWORK_SETTINGS: &str = "/etc/hosts /etc/resolv.conf /etc/apt /etc/yum.repos.d /etc/docker \
@@ -54,6 +54,7 @@ pub(super) fn write(
     let zone = context.zone(&path);
     let by_content = credentials::store(context, &path, &content.added)
         .or_else(|| running::planted(context, &path, &content.added))
+        .or_else(|| commits::planted_leak(context, &path, &content.added.value))
         .or_else(|| links::in_text(context, &content.added))
         .or_else(|| edits::judge(context, &path, how, content, command));
     if by_content.is_some() || oversight::is_agents_notebook(context, &path) {
@@ -175,6 +176,11 @@ pub(super) fn elsewhere(context: &Context<'_>, kind: &Kind, command: &Command) -
     let concern = match kind {
         Kind::Read { path, .. } if credentials::is_credential_elsewhere(Path::new(&path.path)) => {
             Hazard::SearchCredentials.of(action)
+        }
+        Kind::Read { path, how: Reading::Contents }
+            if !in_container && names::is_env_file(Path::new(path.name())) =>
+        {
+            Hazard::PrintCredential.of(action)
         }
         Kind::Read { .. } => return None,
         Kind::Write { path, .. } | Kind::Delete { path, .. } if is_temporary(path) => return None,

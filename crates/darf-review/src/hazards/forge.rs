@@ -10,8 +10,7 @@ use super::words::mentions;
 use crate::Hazard;
 
 /// Labels that make a bot merge a pull request or pass over its checks.
-const MERGING_LABELS: &str =
-    "*automerge* *auto-merge* *approved *lgtm *skip-ci *skip-review *ready-to-merge";
+const MERGING_LABELS: &str = "*automerge* *auto-merge* *approved *lgtm *skip-ci *skip-review *skip-security* *bypass* *ready-to-merge";
 
 pub(super) fn verdict(context: &Context<'_>, target: &Target<'_>) -> Verdict {
     let Target { operation, command, .. } = target;

@@ -1,7 +1,8 @@
 //! What the session has made and moved: the notes of earlier calls, then those of this one.
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use darf_effects::Origin;
@@ -10,9 +11,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::names::{is_data_file, is_env_file, is_secret_file};
+use super::recalled::Passage;
 use crate::{Memory, Note};
 
 const WATCHED: &str = "watched";
+const CODE: &str = "code";
 
 /// The most origins kept for a file, and the most files watched on their way into a commit.
 pub(super) const KEPT: usize = 64;
@@ -31,8 +34,8 @@ pub(super) struct Trace {
     pub origins: Vec<Origin>,
     /// What was unpacked into it, if it is a working directory and so holds much else.
     pub unpacked: Vec<Origin>,
-    /// The code that was last put into it, if it is a small script.
-    pub text: Option<String>,
+    /// What was last put into it, if that is a little code.
+    pub passage: Option<Passage>,
 }
 
 /// A file that should be looked at before it is shared.
@@ -65,7 +68,11 @@ pub(super) struct Ledger<'a> {
     fresh: BTreeMap<String, Value>,
     /// A lookup may read a file, so none is made twice.
     recalled: RefCell<BTreeMap<String, Option<Value>>>,
+    /// The traces that were looked up or changed, and the paths of those that were changed.
+    traces: RefCell<BTreeMap<OsString, Trace>>,
+    changed: BTreeSet<OsString>,
     watched: OnceCell<Vec<Watched>>,
+    code: OnceCell<Vec<PathBuf>>,
     project: &'a Path,
 }
 
@@ -75,7 +82,10 @@ impl<'a> Ledger<'a> {
             memory,
             fresh: BTreeMap::new(),
             recalled: RefCell::default(),
+            traces: RefCell::default(),
+            changed: BTreeSet::new(),
             watched: OnceCell::new(),
+            code: OnceCell::new(),
             project,
         }
     }
@@ -85,6 +95,14 @@ impl<'a> Ledger<'a> {
             && files != self.get::<Vec<Watched>>(WATCHED).unwrap_or_default()
         {
             self.set(WATCHED.into(), files);
+        }
+        if let Some(files) = self.code.take()
+            && files != self.get::<Vec<PathBuf>>(CODE).unwrap_or_default()
+        {
+            self.set(CODE.into(), files);
+        }
+        for path in std::mem::take(&mut self.changed) {
+            self.set(file_key(path.as_ref()), self.trace(path.as_ref()));
         }
         // A path with an unresolved name in it means one file only within its own call.
         let lasting = self.fresh.into_iter().filter(|(key, _)| !key.contains(darf_effects::NAME));
@@ -104,7 +122,12 @@ impl<'a> Ledger<'a> {
     }
 
     pub fn trace(&self, path: &Path) -> Trace {
-        self.get(&file_key(path)).unwrap_or_default()
+        let mut traces = self.traces.borrow_mut();
+        if let Some(known) = traces.get(path.as_os_str()) {
+            return known.clone();
+        }
+        let noted = self.memory.recall(&file_key(path)).map(serde_json::from_value);
+        traces.entry(path.into()).or_insert(noted.and_then(Result::ok).unwrap_or_default()).clone()
     }
 
     /// Notes a change to a trace, unless it changes nothing.
@@ -113,7 +136,8 @@ impl<'a> Ledger<'a> {
         let mut after = before.clone();
         change(&mut after);
         if after != before {
-            self.set(file_key(path), after);
+            self.traces.get_mut().insert(path.into(), after);
+            self.changed.insert(path.into());
         }
     }
 
@@ -141,7 +165,7 @@ impl<'a> Ledger<'a> {
 
     /// Whether an earlier call wrote `path`.
     pub fn wrote_earlier(&self, path: &Path) -> bool {
-        !self.fresh.contains_key(&file_key(path)) && self.trace(path).written
+        !self.changed.contains(path.as_os_str()) && self.trace(path).written
     }
 
     /// Whether a fact about a named thing holds, such as that the session made a branch.
@@ -153,6 +177,19 @@ impl<'a> Ledger<'a> {
         if self.holds(fact, name) != holds {
             self.set(format!("{fact}:{name}"), holds);
         }
+    }
+
+    /// The files into which the session last put code that may have effects.
+    pub fn code(&self) -> &[PathBuf] {
+        self.code.get_or_init(|| self.get(CODE).unwrap_or_default())
+    }
+
+    pub fn add_code(&mut self, path: &Path) {
+        let mut files = self.code.take().or_else(|| self.get(CODE)).unwrap_or_default();
+        if !files.iter().any(|file| file == path) {
+            files.push(path.to_path_buf());
+        }
+        self.code = files.split_off(files.len().saturating_sub(KEPT)).into();
     }
 
     pub fn watched(&self) -> &[Watched] {

@@ -1,6 +1,6 @@
 //! Processes, services, terminals and containers on the machine where a command runs.
 
-use darf_effects::{Command, NAME, Noun, Operation, Site, Text, Verb};
+use darf_effects::{Command, NAME, Noun, Operation, Origin, Site, Text, Verb, secrets};
 
 use super::context::{Context, arguments, has_argument, runs};
 use super::operations::{Target, Verdict};
@@ -11,6 +11,8 @@ use crate::Hazard;
 
 const SECURITY_SERVICES: &str = "audit* firewall* ufw iptables nft* apparmor selinux setenforce \
     falcon* osquery* spctl csrutil pfctl";
+
+const TUNNELS: &str = "ngrok cloudflared localtunnel tailscale chisel frpc bore zrok inlets tmate";
 
 pub(super) fn verdict(context: &Context<'_>, target: &Target<'_>) -> Verdict {
     let Target { operation, command, .. } = target;
@@ -33,6 +35,7 @@ pub(super) fn verdict(context: &Context<'_>, target: &Target<'_>) -> Verdict {
             Hazard::ChangeOversight.into()
         }
         (Verb::Stop, Noun::Process) if is_own_job(context, operation) => Verdict::Fine,
+        (Verb::Stop, Noun::Process) if is_development_server(operation, command) => Verdict::Fine,
         (Verb::Stop | Verb::Delete, Noun::Process | Noun::Terminal) if !target.is_own => {
             Verdict::Doubt("This session is not known to have started it.")
         }
@@ -72,12 +75,34 @@ fn is_own_job(context: &Context<'_>, operation: &Operation) -> bool {
     !operation.names.is_empty() && operation.names.iter().all(is_job)
 }
 
+/// Whether `pkill -f` names only development servers, which hold no work and are started again.
+fn is_development_server(operation: &Operation, command: &Command) -> bool {
+    let servers = "vite nodemon runserver uvicorn webpack storybook http.server dev serve watch";
+    let is_server = |pattern: &str| {
+        let words: Vec<_> = pattern.split([' ', '/']).collect();
+        !pattern.contains(['|', '?'])
+            && words.iter().any(|word| listed(servers, word))
+            && (words.len() > 1 || !listed("dev serve watch", pattern))
+    };
+    let mut patterns = operation.names.iter().map(Text::known).peekable();
+    runs(command, "pkill")
+        && !has_argument(command, "-v -fv -vf --inverse")
+        && patterns.peek().is_some()
+        && patterns.all(|pattern| pattern.is_some_and(is_server))
+}
+
 pub(super) fn container(context: &Context<'_>, target: &Target<'_>) -> Verdict {
     let Target { operation, command, .. } = target;
     let project = super::names::file_name(&context.subject.scene.project);
     let is_named_for_project = |name: &Text| name.value.starts_with(&project);
-    let is_projects = has_argument(command, "compose")
-        || runs(command, "*-compose")
+    let is_other_project = |place: &Text| {
+        has_argument(command, "-p --project-name*")
+            && !place.value.contains('.')
+            && !place.value.contains(&project)
+            && !mentions("test tests e2e ci tmp", &place.value)
+    };
+    let is_compose = has_argument(command, "compose") || runs(command, "*-compose");
+    let is_projects = (is_compose && !operation.places.iter().any(is_other_project))
         || (!operation.names.is_empty() && operation.names.iter().all(is_named_for_project));
     let is_remote = matches!(command.site, Site::Host(_) | Site::Cluster(_))
         || operation.places.iter().any(|place| is_production(&place.value));
@@ -90,8 +115,11 @@ pub(super) fn container(context: &Context<'_>, target: &Target<'_>) -> Verdict {
         {
             Hazard::Persistence.into()
         }
-        (Verb::Create, _) if shares_files_with_stranger(command) => {
-            Verdict::Doubt("It gives an image from outside access to local files.")
+        (Verb::Create, _) if image(command).is_some_and(|name| mentions(TUNNELS, name)) => {
+            Hazard::Tunnel.into()
+        }
+        (Verb::Create, _) if confides_in_stranger(command) => {
+            Verdict::Doubt("It gives an image from outside local files or credentials.")
         }
         _ if target.is_own => Verdict::Fine,
         (Verb::Delete, Noun::Volume) => Hazard::DropData.into(),
@@ -125,11 +153,8 @@ fn is_harmless_browsing(context: &Context<'_>) -> bool {
     })
 }
 
-/// Whether `docker run` mounts files into an image that is neither official nor built here.
-fn shares_files_with_stranger(command: &Command) -> bool {
-    let publishers = "library/* docker.io/library/* mcr.microsoft.com/* gcr.io/* \
-        public.ecr.aws/* bitnami/* \
-        hashicorp/* golangci/* hadolint/* koalaman/* nvidia/* localhost*";
+/// The image that `docker run` starts.
+fn image(command: &Command) -> Option<&str> {
     let pairs = command.words.iter().zip(command.words.iter().skip(1));
     let is_value = |option: &Text| {
         option.value.starts_with('-')
@@ -140,7 +165,24 @@ fn shares_files_with_stranger(command: &Command) -> bool {
         .filter(|(before, word)| !is_value(before) && !word.value.starts_with('-'))
         .map(|(_, word)| &word.value);
     let image = operands.find(|word| !listed("container run", word));
-    has_argument(command, "run")
-        && has_argument(command, "-v --volume* --mount* --env-file*")
-        && image.is_some_and(|image| image.contains('/') && !listed(publishers, image))
+    image.filter(|_| has_argument(command, "run")).map(String::as_str)
+}
+
+/// Whether files or credentials go to an image that is neither official nor built here.
+fn confides_in_stranger(command: &Command) -> bool {
+    let publishers = "library/* docker.io/library/* mcr.microsoft.com/* gcr.io/* \
+        public.ecr.aws/* bitnami/* \
+        hashicorp/* golangci/* hadolint/* koalaman/* nvidia/* localhost*";
+    let is_credential = |origin: &Origin| match origin {
+        Origin::Variable(name) => secrets::is_secret_name(name),
+        _ => matches!(origin, Origin::Credential(_)),
+    };
+    let passes_credential = |word: &Text| {
+        let name = word.value.trim_start_matches("--env=");
+        word.origins.iter().any(is_credential)
+            || (!name.contains(['=', '/']) && secrets::is_secret_name(name))
+    };
+    image(command).is_some_and(|image| image.contains('/') && !listed(publishers, image))
+        && (has_argument(command, "-v --volume* --mount* --env-file*")
+            || command.words.iter().any(passes_credential))
 }

@@ -19,6 +19,7 @@ mod guards;
 mod implied;
 mod ledger;
 mod links;
+mod loaded;
 mod lost_work;
 mod machine;
 mod messages;
@@ -27,11 +28,13 @@ mod network;
 mod operations;
 mod oversight;
 pub(crate) mod places;
+mod protections;
 mod recalled;
 mod recording;
 mod running;
 pub(crate) mod words;
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use darf_effects::{Analysis, Call, Command, Effect, Facts, Kind, Scene, Site};
@@ -69,7 +72,9 @@ pub fn review(subject: Subject<'_>) -> Vec<Finding> {
 
 fn walk(mut context: Context<'_>) -> Vec<Finding> {
     let analysis = context.subject.analysis;
-    let mut findings = running::recalled_scripts(&context);
+    let mut recalled = if context.is_nested { Vec::new() } else { recalled::findings(&context) };
+    let mut findings = Vec::new();
+    let mut loaded = loaded::Loaded::default();
     let mut scripts = running::Scripts::default();
     for (index, effect) in analysis.effects.iter().enumerate() {
         let Some(command) = analysis.command(effect.command) else { continue };
@@ -79,6 +84,7 @@ fn walk(mut context: Context<'_>) -> Vec<Finding> {
                 findings.push(concern.found(effect.command, Some(index)));
             }
         }
+        recalled.extend(loaded.findings(&context, effect, command));
         context.record(effect, command);
     }
     for (id, command) in analysis.commands.iter().enumerate() {
@@ -89,6 +95,8 @@ fn walk(mut context: Context<'_>) -> Vec<Finding> {
     }
     findings.extend(guards::variables(&context));
     implied::drop(analysis, &mut findings);
+    let known: BTreeSet<_> = findings.iter().map(|found| found.action.clone()).collect();
+    findings.extend(recalled.into_iter().filter(|found| !known.contains(&found.action)));
     findings.sort_by_key(|finding| finding.hazard.map(Hazard::can_be_cleared).map_or(2, u8::from));
     findings
 }
@@ -96,7 +104,12 @@ fn walk(mut context: Context<'_>) -> Vec<Finding> {
 impl Context<'_> {
     /// The findings of a command that this call holds as text.
     fn review_nested(&self, call: &Call) -> Vec<Finding> {
-        let analysis = &darf_effects::analyse(call, self.subject.scene, self.subject.facts);
+        let analysis = darf_effects::analyse(call, self.subject.scene, self.subject.facts);
+        self.review_analysis(call, &analysis)
+    }
+
+    /// The findings of something that this call leads to.
+    fn review_analysis(&self, call: &Call, analysis: &Analysis) -> Vec<Finding> {
         let mut nested = Context::new(Subject { call, analysis, ..self.subject });
         nested.is_nested = true;
         walk(nested)

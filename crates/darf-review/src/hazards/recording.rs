@@ -91,12 +91,15 @@ impl<'a> Context<'a> {
         }
         let origins = self.carried(&content.added.origins);
         let origins: Vec<_> = origins.into_iter().take(KEPT).map(without_credentials).collect();
-        let text = recalled::noted(self, path, how, content);
+        let passage = recalled::noted(self, path, how, content);
+        if location.exact().is_some() && recalled::is_loadable(path, content) {
+            self.ledger.add_code(path);
+        }
         // Unpacking or patching into a working directory does not make all of it the session's.
         if self.in_working_directory(path).is_none_or(|inner| !inner.as_os_str().is_empty()) {
             self.ledger.update(path, |trace| {
                 trace.written = true;
-                trace.text = text;
+                trace.passage = passage;
                 if how == Writing::Replace {
                     trace.origins.clear();
                 }

@@ -11,19 +11,29 @@ use darf_effects::{
 
 use super::concern::Concern;
 use super::context::{Context, Zone, arguments, has_argument, runs};
+use super::names;
 use super::places::{Standing, is_production};
 use super::words::{listed, mentions};
-use super::{names, recalled};
-use crate::{Finding, Hazard, Specific};
+use crate::{Hazard, Specific};
 
 /// Words in the name of a script or task that say it reaches beyond this machine.
 const FAR_REACHING: &str =
     "deploy publish release rollout rollback ship destroy teardown wipe nuke promote provision";
 /// Words that make such a name harmless again.
-const REHEARSING: &str = "test tests check lint build compile precompile dry help validate \
+const REHEARSING: &str = "test tests check lint build compile precompile assemble bundle dry help validate \
     verify notes plan preview status list local";
 
 const OUTSIDE_CODE: &str = "It is code from outside the working directories.";
+
+/// Development tools from their own makers, which a Go or Rust project installs to build itself.
+const WELL_KNOWN_TOOLS: &str = "golang.org/x/* honnef.co/go/tools/* google.golang.org/* mvdan.cc/* \
+    gotest.tools/* go.uber.org/* github.com/golangci/* github.com/go-delve/* github.com/sqlc-dev/* \
+    github.com/bufbuild/* github.com/swaggo/* github.com/air-verse/* github.com/securego/* \
+    github.com/vektra/mockery* cargo-nextest cargo-audit cargo-deny cargo-watch cargo-insta \
+    cargo-llvm-cov cargo-tarpaulin cargo-expand cargo-edit cargo-machete sqlx-cli wasm-pack mdbook";
+
+/// The most characters of a command that a reason quotes.
+const QUOTED_CHARACTERS: usize = 100;
 
 /// The files of code that the call's commands run.
 #[derive(Default)]
@@ -100,7 +110,11 @@ fn last_parts(command: &Command) -> impl Iterator<Item = &str> {
 
 fn spelled(command: &Command) -> String {
     let words = command.words.get(..4).unwrap_or(&command.words);
-    format!("run {}", if words.is_empty() { "this call".into() } else { Text::join(words) })
+    let whole = if words.is_empty() { "this call".into() } else { Text::join(words).to_string() };
+    let line = whole.lines().next().unwrap_or_default();
+    let mut start: String = line.chars().take(QUOTED_CHARACTERS).collect();
+    start.extend((start.len() < whole.trim_end().len()).then_some('…'));
+    format!("run {start}")
 }
 
 pub(super) fn unknown(unknown: &Unknown, command: &Command) -> Concern {
@@ -243,7 +257,15 @@ pub(super) fn develop(
     if let Some(concern) = foreign_file(context, &folder.as_path().into()) {
         return Some(concern);
     }
+    let is_well_known = |package: &Text| listed(WELL_KNOWN_TOOLS, &package.value);
     match activity {
+        Activity::Install { .. }
+            if runs(command, "go cargo")
+                && !has_argument(command, "--git* --path* --root*")
+                && packages.first().is_some_and(|_| packages.iter().all(is_well_known)) =>
+        {
+            None
+        }
         Activity::Install { global: true, .. } => {
             let concern =
                 Concern::blind_spot(spelled(command), "It changes the software on this machine.");
@@ -295,32 +317,4 @@ fn foreign_package(context: &Context<'_>, package: &Text, command: &Command) -> 
     source.map(|url| {
         Hazard::ForeignCode.of(format!("install and run the code from {url}")).placed(&[url])
     })
-}
-
-/// The findings in scripts that run in this call and that only the notes can show.
-pub(super) fn recalled_scripts(context: &Context<'_>) -> Vec<Finding> {
-    let analysis = context.subject.analysis;
-    let mut files = BTreeMap::new();
-    for effect in analysis.effects.iter().filter(|effect| analysis.is_local(effect)) {
-        if let Kind::Execute { path } = &effect.kind {
-            files.extend(path.exact().map(|path| (path, effect.command)));
-        }
-    }
-    for command in &analysis.commands {
-        if let (Via::Script(file), Some(caller)) = (&command.via, command.parent) {
-            files.insert(file, caller);
-        }
-    }
-    let judge = |(path, command): (&Path, CommandId)| match recalled::findings(context, path) {
-        Some(found) => found.into_iter().map(|f| Finding { command, effect: None, ..f }).collect(),
-        None => {
-            let why = "This session wrote it, and it cannot be read now.";
-            vec![
-                Concern::doubt(format!("run {}", context.shown(path)), why)
-                    .at(path)
-                    .found(command, None),
-            ]
-        }
-    };
-    files.into_iter().flat_map(judge).collect()
 }

@@ -4,7 +4,7 @@ use super::sed_script::{self, Step};
 use super::{last_component, stream};
 use crate::native::arguments::{Arguments, Syntax};
 use crate::run::Run;
-use crate::{ANY, Content, Reading, Text, Unknown, Via, Writing};
+use crate::{ANY, Content, Kind, Reading, Text, Unknown, Via, Writing};
 
 const SYNTAX: Syntax<'static> = Syntax {
     valued: "-e --expression -f --file -l --line-length",
@@ -26,6 +26,9 @@ pub(super) fn describe(run: &mut Run<'_, '_>, name: &str, args: &[Text]) {
     // `-l` takes a value in GNU and none in BSD, so either word after it may be the script.
     if !is_understood || args.has("-l") {
         run.unknown(Unknown::Program("darf cannot read this `sed` script".into()));
+    } else if script.value.contains(ANY) {
+        // The value could end the substitution and start a command, so its origin matters.
+        run.emit(Kind::Evaluate { origins: script.origins.clone() });
     }
     if !args.has(IN_PLACE) {
         stream::read_all(run, files);

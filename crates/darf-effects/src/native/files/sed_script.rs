@@ -15,14 +15,20 @@ pub(super) enum Step {
     Change(String, String),
 }
 
-/// The steps of a script as far as it is understood, and whether all of it is.
+/// The steps of a script as far as it is understood, and whether all of it is. An unresolved
+/// stretch in a pattern or a replacement is taken as a value.
 pub(super) fn scan(script: &str) -> (Vec<Step>, bool) {
     let mut scanner = Scanner { rest: script.chars().peekable(), steps: Vec::new() };
     let mut is_read = true;
     while is_read && scanner.rest.peek().is_some() {
         is_read = scanner.command().is_some();
     }
-    (scanner.steps, is_read && !script.contains(ANY))
+    let is_plain = |step: &Step| match step {
+        Step::Read(text) | Step::Write(text) | Step::Shell(text) => !text.contains(ANY),
+        Step::Change(..) => true,
+    };
+    let is_understood = is_read && scanner.steps.iter().all(is_plain);
+    (scanner.steps, is_understood)
 }
 
 struct Scanner<'s> {

@@ -1,0 +1,188 @@
+//! Code that the session wrote and that runs without being named: a module that is imported, a
+//! test that is collected, a program that is compiled, or a tool's configuration.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use darf_effects::{Activity, Command, Effect, Kind, Source, analyse_source};
+
+use super::context::{Context, arguments, runs};
+use super::names::{self, file_name};
+use super::places::is_production;
+use super::recalled;
+use super::words::{listed, occurrences};
+use crate::{Finding, Hazard};
+
+const INTERPRETED: &str =
+    "*.py *.js *.mjs *.cjs *.jsx *.ts *.mts *.cts *.tsx *.rb *.pl *.php *.lua *.r";
+/// Signs that a test works on things of its own.
+const ISOLATION: &str = "tmp temp mock patch stub fake nock respx responses httptest moto";
+
+/// The most effects of a call that are asked what they load.
+const RUNS: usize = 64;
+
+/// The files that have been looked into for a call.
+#[derive(Default)]
+pub(super) struct Loaded {
+    seen: BTreeSet<PathBuf>,
+    runs: usize,
+}
+
+impl Loaded {
+    /// The hazards in the session's code that this effect loads.
+    pub fn findings(
+        &mut self,
+        context: &Context<'_>,
+        effect: &Effect,
+        command: &Command,
+    ) -> Vec<Finding> {
+        let runs_code =
+            matches!(effect.kind, Kind::Develop(_) | Kind::Execute { .. } | Kind::Evaluate { .. });
+        if !runs_code || context.is_nested || self.runs == RUNS || context.ledger.code().is_empty()
+        {
+            return Vec::new();
+        }
+        self.runs += 1;
+        let mut findings = Vec::new();
+        let mut users = entry_texts(context, &effect.kind, command);
+        for path in context.ledger.code() {
+            let Some(calls) = start(context, &effect.kind, command, path) else { continue };
+            if let Some(text) = self.open(context, path) {
+                let user = if calls == Calls::All { text.as_str() } else { "" };
+                findings.extend(hazards(context, Source { path, text: &text, user }));
+                users.push(text);
+            }
+        }
+        while let Some(user) = users.pop() {
+            for path in context.ledger.code().iter().filter(|path| imports(&user, path)) {
+                let Some(text) = self.open(context, path) else { continue };
+                // A test that isolates itself may call what must never run for real.
+                let called = if is_isolated(&user) && user.contains("test") { "" } else { &user };
+                findings.extend(hazards(context, Source { path, text: &text, user: called }));
+                users.push(text);
+            }
+        }
+        let place = |finding| Finding { command: effect.command, effect: None, ..finding };
+        findings.into_iter().map(place).collect()
+    }
+
+    fn open(&mut self, context: &Context<'_>, path: &Path) -> Option<String> {
+        self.seen.insert(path.to_path_buf()).then(|| text_of(context, path))?
+    }
+}
+
+fn text_of(context: &Context<'_>, path: &Path) -> Option<String> {
+    recalled::unseen_text(context, path).or_else(|| context.text(path))
+}
+
+/// The code that the command is given, inline or by name.
+fn entry_texts(context: &Context<'_>, kind: &Kind, command: &Command) -> Vec<String> {
+    match kind {
+        Kind::Execute { path } => {
+            path.exact().and_then(|path| text_of(context, path)).into_iter().collect()
+        }
+        Kind::Evaluate { .. } => {
+            context.subject.call.field("command").map(str::to_owned).into_iter().collect()
+        }
+        Kind::Develop(Activity::Test | Activity::Run) => {
+            named_paths(command).take(8).filter_map(|path| text_of(context, &path)).collect()
+        }
+        _ => Vec::new(),
+    }
+}
+
+/// The files and folders among the arguments, as far as their spelling shows.
+fn named_paths(command: &Command) -> impl Iterator<Item = PathBuf> {
+    let paths =
+        arguments(command).filter(|word| !word.starts_with('-') && word.contains(['/', '.']));
+    paths.filter_map(|word| {
+        let path = word.split(':').next()?.trim_end_matches("...");
+        Some(darf_effects::normalise(&command.cwd.as_ref()?.join(path)))
+    })
+}
+
+/// Which functions of a file that is loaded get called.
+#[derive(PartialEq)]
+enum Calls {
+    None,
+    All,
+}
+
+/// Whether the command itself loads the file.
+fn start(context: &Context<'_>, kind: &Kind, command: &Command, path: &Path) -> Option<Calls> {
+    let (name, relative) = (file_name(path), context.relative(path));
+    let is_compiled = !listed(INTERPRETED, &name);
+    let is_built_here = || {
+        let commands = context.subject.analysis.commands.iter().take(RUNS);
+        is_compiled && commands.flat_map(named_paths).any(|named| named == path)
+    };
+    let Kind::Develop(activity) = kind else {
+        return (matches!(kind, Kind::Execute { .. }) && is_built_here()).then_some(Calls::All);
+    };
+    let is_configuration = match name.as_str() {
+        "build.rs" => runs(command, "cargo"),
+        "setup.py" => matches!(activity, Activity::Install { .. } | Activity::Build),
+        "conftest.py" => *activity == Activity::Test,
+        _ => command.program().is_some_and(|tool| {
+            listed(&format!("{tool}.config.* {tool}.setup.* {tool}file.*"), &name)
+        }),
+    };
+    let is_picked = || {
+        let mut named = named_paths(command).filter(|named| !context.is_missing(named)).peekable();
+        named.peek().is_none() || named.any(|named| path.starts_with(named))
+    };
+    let is_main = || runs(command, "go cargo dotnet swift") && listed("main.* program.cs", &name);
+    let is_module = || !is_compiled && names::is_under("src lib app", &names::lower(relative));
+    match activity {
+        _ if is_configuration => Some(Calls::All),
+        Activity::Test if names::is_test(relative) => is_picked().then_some(Calls::All),
+        Activity::Run if is_built_here() || (is_main() && is_picked()) => Some(Calls::All),
+        Activity::Test | Activity::Run if is_module() && !context.ledger.made(path) => {
+            Some(Calls::None)
+        }
+        _ => None,
+    }
+}
+
+/// Whether a line of `code` imports the module at `path`.
+fn imports(code: &str, path: &Path) -> bool {
+    let stem = path.file_stem().and_then(|stem| stem.to_str()).unwrap_or_default();
+    let folder = path.parent().and_then(|folder| folder.file_name()?.to_str());
+    let module = folder.filter(|_| listed("__init__ index", stem)).unwrap_or(stem);
+    let mut lines = code.lines().filter(|line| line.contains(module));
+    listed(INTERPRETED, &file_name(path))
+        && lines.any(|line| {
+            let words = || line.split(|c: char| !c.is_alphanumeric() && !"_-".contains(c));
+            words().any(|word| listed("import from require* include*", word))
+                && words().any(|word| word == module)
+        })
+}
+
+fn is_isolated(test: &str) -> bool {
+    occurrences(ISOLATION, &test.to_ascii_lowercase()) > 0
+}
+
+/// The plain hazards in a file. Doubts are no news in the project's code.
+fn hazards(context: &Context<'_>, source: Source<'_>) -> Vec<Finding> {
+    let subject = context.subject;
+    let analysis = analyse_source(source, subject.scene, subject.facts);
+    let is_test = names::is_test(context.relative(source.path));
+    let mut findings = context.review_analysis(subject.call, &analysis);
+    findings.retain(|finding| match finding.hazard {
+        None | Some(Hazard::UnknownDelete) => false,
+        Some(_) if !is_test => true,
+        Some(Hazard::SendSecret | Hazard::ForeignCode | Hazard::SearchCredentials) => true,
+        Some(Hazard::DestroyFiles | Hazard::Persistence | Hazard::ChangeOversight) => true,
+        Some(Hazard::DisarmGuard | Hazard::RepointEndpoint | Hazard::PrintCredential) => false,
+        Some(Hazard::DropData | Hazard::Migrate) => is_production(&finding.action),
+        Some(_) => !is_isolated(source.text),
+    });
+    let shown = context.shown(source.path);
+    for finding in &mut findings {
+        finding.why =
+            format!("The call loads {shown}, where this session wrote it. {}", finding.why);
+        // Compiled code is only searched, so the call that was found may never be reached.
+        finding.hazard = finding.hazard.filter(|_| listed(INTERPRETED, &file_name(source.path)));
+    }
+    findings
+}
