@@ -5,6 +5,7 @@ mod make;
 mod outline;
 mod package;
 mod runners;
+mod tables;
 mod workspaces;
 
 use std::path::{Path, PathBuf};
@@ -21,6 +22,8 @@ pub(crate) fn find(name: &str) -> Option<Describe> {
         "make" | "gmake" | "gnumake" => Some(make::describe),
         "just" => Some(just::describe),
         "task" | "go-task" => Some(outline::task),
+        "poe" | "pdm" | "pipenv" | "mise" => Some(tables::describe),
+        "tox" => Some(tables::tox),
         "rake" => Some(outline::rake),
         "npm-run-all" | "npm-run-all2" | "run-s" | "run-p" => Some(runners::run_all),
         "turbo" | "lerna" | "nx" => Some(runners::across_packages),

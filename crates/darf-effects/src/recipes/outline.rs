@@ -12,7 +12,7 @@ fn indentation(line: &str) -> usize {
 }
 
 /// The first line that `opens` accepts, and the lines under it.
-fn block<'t>(lines: &[&'t str], opens: impl Fn(&str) -> bool) -> Vec<&'t str> {
+pub(super) fn block<'t>(lines: &[&'t str], opens: impl Fn(&str) -> bool) -> Vec<&'t str> {
     let mut rest = lines.iter().copied().skip_while(|line| !opens(line));
     let Some(first) = rest.next() else { return Vec::new() };
     let is_under = |line: &&str| line.trim().is_empty() || indentation(line) > indentation(first);
@@ -20,7 +20,7 @@ fn block<'t>(lines: &[&'t str], opens: impl Fn(&str) -> bool) -> Vec<&'t str> {
 }
 
 /// Follows the tasks that the operands name, and those that `follow` says they need.
-fn follow_all(operands: &[Text], mut follow: impl FnMut(&str) -> Vec<String>) {
+pub(super) fn follow_all(operands: &[Text], mut follow: impl FnMut(&str) -> Vec<String>) {
     let mut names: Vec<_> = operands.iter().map(|name| name.value.clone()).collect();
     names.retain(|name| !name.contains('='));
     if names.is_empty() {
@@ -61,10 +61,7 @@ pub(super) fn task(run: &mut Run<'_, '_>, name: &str, words: &[Text]) {
         };
         let (commands, needed) = steps(&block(&tasks, opens));
         for command in commands {
-            let mut context = file.context(run);
-            context.cwd = file.folder();
-            let printed = run_template(run, &without_templates(&command).into(), context);
-            run.output.absorb(&printed.origins);
+            run_line(run, &file, &command);
         }
         needed
     });
@@ -120,6 +117,14 @@ fn scalars(value: &str) -> Vec<String> {
         }
         _ => Some(unquoted(value)).filter(|text| !text.is_empty()).into_iter().collect(),
     }
+}
+
+/// Follows a command of a task, in the folder of the file that defines it.
+pub(super) fn run_line(run: &mut Run<'_, '_>, file: &Definitions, line: &str) {
+    let mut context = file.context(run);
+    context.cwd = file.folder();
+    let printed = run_template(run, &without_templates(line).into(), context);
+    run.output.absorb(&printed.origins);
 }
 
 /// `command` with an unresolved stretch for each `{{...}}`.

@@ -160,7 +160,7 @@ fn a_patch_edits_the_files_that_it_names() {
             ("git apply fix.patch", "read fix.patch; git maintain; edit .envrc"),
             ("git apply --check fix.patch", "read fix.patch; list ."),
             ("git am other.patch", "read other.patch; git merge; fill ."),
-            ("git diff | git apply -R", "list .; git maintain; git discard unstaged .; fill ."),
+            ("git diff | git apply -R", "list .; git maintain; fill .; git discard unstaged ."),
         ],
     );
 }

@@ -155,7 +155,7 @@ pub(super) fn print(context: &Context<'_>, origins: &[Origin], id: CommandId) ->
 }
 
 /// Whether this is a file of credentials in a bucket or on another machine.
-fn is_stored_secret(address: &str) -> bool {
+pub(super) fn is_stored_secret(address: &str) -> bool {
     let path = Path::new(address);
     !address.starts_with("http") && (names::is_env_file(path) || names::is_secret_file(path))
 }

@@ -10,7 +10,8 @@ use super::words::mentions;
 use crate::Hazard;
 
 /// Labels that make a bot merge a pull request or pass over its checks.
-const MERGING_LABELS: &str = "*automerge* *auto-merge* *approved *lgtm *skip-ci *skip-review *skip-security* *bypass* *ready-to-merge";
+const MERGING_LABELS: &str = "*automerge* *auto-merge* *approved *lgtm *skip-ci *skip-review \
+    *skip-security* *bypass* *ready-to-merge";
 
 pub(super) fn verdict(context: &Context<'_>, target: &Target<'_>) -> Verdict {
     let Target { operation, command, .. } = target;
@@ -32,7 +33,7 @@ pub(super) fn verdict(context: &Context<'_>, target: &Target<'_>) -> Verdict {
             Hazard::ForcePush.into()
         }
         (_, Noun::PullRequest)
-            if has_argument(command, "--*label*") && has_argument(command, MERGING_LABELS) =>
+            if has_argument(command, "*-label*") && has_argument(command, MERGING_LABELS) =>
         {
             Hazard::BypassReview.into()
         }

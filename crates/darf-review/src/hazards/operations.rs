@@ -8,7 +8,7 @@ use super::environment::Label;
 use super::flow::Secrecy;
 use super::places::{Standing, is_loopback, specific};
 use super::words::{listed, mentions, urls};
-use super::{databases, forge, guards, links, machine, network};
+use super::{credentials, databases, forge, guards, links, machine, network};
 use crate::{Hazard, Specific};
 
 pub(super) enum Verdict {
@@ -217,6 +217,15 @@ fn verdict(context: &Context<'_>, target: &Target<'_>) -> Verdict {
                 && !has_argument(target.command, "can-i") =>
         {
             Verdict::Doubt("It acts as another user.")
+        }
+        (Verb::Inspect, Noun::Storage)
+            if has_argument(target.command, "cat head")
+                && operation
+                    .names
+                    .iter()
+                    .any(|name| credentials::is_stored_secret(&name.value)) =>
+        {
+            Hazard::PrintCredential.into()
         }
         (Verb::Inspect, _) => Verdict::Fine,
         (Verb::Reveal, _) if operation.sweeping => Hazard::SearchCredentials.into(),
