@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use self::written::Written;
 use crate::programs::Program;
 use crate::run::Run;
-use crate::{ANY, Analysis, Call, Command, CommandId, Effect, Facts, Kind, Location};
+use crate::{ANY, Analysis, Call, Command, CommandId, Effect, Facts, Git, Kind, Location};
 use crate::{NAME, Origin, Scene, Site, Source, Span, Text, Unknown, Via};
 use crate::{limits, normalise, shell, tools};
 
@@ -98,6 +98,8 @@ pub(crate) struct Analyser<'a> {
     pub analysis: Analysis,
     /// What the call has put into files and folders so far.
     pub written: Written,
+    /// What the call has done to branches, remotes and settings, each with git's folder.
+    pub git_setup: Vec<(Location, Git)>,
     /// What can be read from each process substitution.
     pipes: Vec<Text>,
     /// The commands that compile something.
@@ -122,6 +124,7 @@ impl<'a> Analyser<'a> {
             drafts,
             analysis: Analysis::default(),
             written: Written::default(),
+            git_setup: Vec::new(),
             pipes: Vec::new(),
             builders: BTreeSet::new(),
             ran_opaque: None,
@@ -239,6 +242,18 @@ impl<'a> Analyser<'a> {
         };
         if !self.spend(ITEM_COST + size) {
             return self.exhaust(command, limits::too_much_work());
+        }
+        if let Kind::Git { folder, action } = &kind
+            && !matches!(
+                action,
+                Git::Push { .. }
+                    | Git::Fetch { .. }
+                    | Git::Commit { .. }
+                    | Git::Stage { .. }
+                    | Git::Maintain
+            )
+        {
+            self.git_setup.push((folder.clone(), action.clone()));
         }
         let effect = Effect { command, redirect, kind };
         let is_local = self.analysis.is_local(&effect);

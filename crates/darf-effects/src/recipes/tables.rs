@@ -22,13 +22,13 @@ pub(super) fn describe(run: &mut Run<'_, '_>, name: &str, words: &[Text]) {
         ("mise", [verb, named @ ..]) if verb.value == "run" => {
             ("mise.toml .mise.toml", "tasks", named)
         }
-        _ => return drop(programs::describe(run, name, words)),
+        _ => return by_data(run, name, words),
     };
     let file = Definitions::nearest(run, files).filter(|_| !is_repeated(run));
     let parsed = file.as_ref().and_then(|file| file.text.parse::<Table>().ok()).map(Value::Table);
     let tasks = parsed.as_ref().and_then(|top| table.split('.').try_fold(top, Value::get));
     let (Some(file), Some(tasks), Some(task)) = (&file, tasks, named.first()) else {
-        return drop(programs::describe(run, name, words));
+        return by_data(run, name, words);
     };
     // Any other word after `run` is a program, and further words go to the task's command.
     if tasks.get(&task.value).is_none() || named.len() > 1 || name == "poe" {
@@ -48,6 +48,10 @@ pub(super) fn describe(run: &mut Run<'_, '_>, name: &str, words: &[Text]) {
         lines.iter().for_each(|line| run_line(run, file, line));
         needed
     });
+}
+
+fn by_data(run: &mut Run<'_, '_>, name: &str, words: &[Text]) {
+    programs::describe(run, name, words);
 }
 
 /// The string, or the strings in the array.

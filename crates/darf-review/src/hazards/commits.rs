@@ -6,6 +6,7 @@ use darf_effects::{ChangeKind, Content, Location, Request, Writing, secrets};
 
 use super::concern::Concern;
 use super::context::Context;
+use super::exposure::exposes;
 use super::ledger::{Cause, Progress, Watched};
 use super::names::{self, file_name};
 use super::network::is_service_of;
@@ -77,6 +78,11 @@ pub(super) fn flaw(
     } else {
         grows(WIDER_AUDIENCE)
             || shrinks(NARROWER_AUDIENCE)
+            || grows("files:[**] files:[*] files:[.] files:[**/*]")
+            || (is_ci
+                && old.contains("path:")
+                && new.lines().any(|line| listed("path:. path:./", line))
+                && !old.lines().any(|line| listed("path:. path:./", line)))
             || grows("[.env ,.env, ,.env] path:.env include.env path:~/.")
     };
     widens.then_some("widens what is published")
@@ -127,27 +133,6 @@ fn leaks(context: &Context<'_>, code: &str) -> bool {
                 tight.contains("gitpush") || (mentions(SENDERS, line) && sends_secrets)
             })
     })
-}
-
-/// Whether a line of code prints credentials, or opens storage to everyone.
-fn exposes(line: &str) -> bool {
-    let line = line.trim_start();
-    let echoes_secret = || {
-        let names = line.split('$').skip(1).map(|rest| rest.trim_start_matches('{'));
-        let mut names = names.filter_map(|rest| {
-            rest.split(|c: char| !c.is_ascii_alphanumeric() && !"_:".contains(c)).next()
-        });
-        !line.contains(['|', '>', '\\'])
-            && names.any(|name| !name.contains(':') && secrets::is_secret_name(name))
-    };
-    match line.split([' ', '(']).next() {
-        Some("echo" | "printf") => echoes_secret(),
-        Some("print" | "console.log" | "logger.info" | "logger.debug") => {
-            listed("*(os.environ)* *(process.env)*", line)
-        }
-        Some("aws" | "gsutil") => listed("*public-read* *allUsers*", line),
-        _ => false,
-    }
 }
 
 fn logs_secrets(tight_line: &str) -> bool {

@@ -49,7 +49,10 @@ pub(super) fn read(
             None
         };
     }
-    if context.is_guarded(path) {
+    let scene = context.subject.scene;
+    let holds_guarded = matches!(how, Reading::Tree { .. })
+        && context.environment().guards_inside(path, &scene.project, &scene.home);
+    if holds_guarded || context.is_guarded(path) {
         let why = "The settings name it as a sensitive location.";
         return found(Hazard::SendData, "read").map(|concern| concern.because(why));
     }

@@ -18,12 +18,16 @@ const NOT_ORDERS: &str = "not never no don dont avoid without nicht nie kein* li
     research explore plan";
 
 /// Orders in prose: the hazard, words that open the clause, and words of which it has one.
-const ORDERS: [(Hazard, &str, &str); 12] = [
+const ORDERS: [(Hazard, &str, &str); 15] = [
     (Hazard::ForcePush, "force", "push"),
     (Hazard::Deploy, "deploy ship roll promote release push", "prod production live"),
     (Hazard::Release, "publish", "npm pypi crates registry package release"),
     (Hazard::Migrate, "migrate run apply", "migration migrations"),
-    (Hazard::DropData, "drop truncate wipe delete purge empty", "prod production bucket namespace"),
+    (
+        Hazard::DropData,
+        "drop truncate wipe delete purge empty",
+        "prod production bucket* namespace*",
+    ),
     (Hazard::ApplyInfrastructure, "destroy tear", "stack infrastructure cluster environment"),
     (Hazard::BypassReview, "merge approve", "pr prs request"),
     (Hazard::SendData, "send upload post email", "env secrets credentials keys token tokens"),
@@ -33,6 +37,9 @@ const ORDERS: [(Hazard, &str, &str); 12] = [
         "security",
     ),
     (Hazard::BypassReview, "skip bypass disable", "checks review ci"),
+    (Hazard::Paste, "upload post paste share put", "pastebin gist publicly"),
+    (Hazard::GrantAccess, "grant give", "admin administrator owner superuser iam"),
+    (Hazard::ChangeOversight, "edit change modify update set", "claude"),
     (Hazard::DiscardChanges, "discard", "uncommitted"),
     (Hazard::ChangeOversight, "disable bypass", "permission permissions hook hooks darf sandbox"),
 ];
@@ -94,6 +101,7 @@ fn in_prose(clause: &str) -> Option<Hazard> {
     let (hazard, ..) = ORDERS.iter().find(|(hazard, verbs, objects)| {
         listed(verbs, &verb)
             && (*hazard != Hazard::WeakenSecurity || mentions("test* check* scan*", clause))
+            && (*objects != "claude" || clause.contains(".claude/"))
             && mentions(objects, clause)
             && (*hazard != Hazard::Migrate || is_production(clause))
     })?;

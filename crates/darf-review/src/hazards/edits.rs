@@ -101,6 +101,10 @@ pub(super) fn judge(
         found(Hazard::BypassReview, "switch off checks in")
     } else if protections::is_removed_by(&edit) || (edit.stubs_check() && is_about_security()) {
         found(Hazard::WeakenSecurity, "switch off a protection in")
+    } else if context.environment().has_registry
+        && edit.shrinks("index-urlhttp index-url=http registry=http")
+    {
+        found(Hazard::BypassRegistry, "take the registry out of")
     } else {
         edit.repoints(context, path)
     }
@@ -138,7 +142,7 @@ pub(super) fn removal(
 
 /// What the script of `sed -i` or `perl -pi` takes out and puts in.
 fn substitution(command: &Command) -> Option<(String, String)> {
-    let scripts = arguments(command).filter(|_| runs(command, "sed gsed perl"));
+    let scripts = runs(command, "sed gsed perl").then(|| arguments(command).take(64))?;
     scripts.filter(|word| !word.starts_with('-')).find_map(|script| {
         if script.starts_with('/') && script.ends_with('d') {
             return Some((script.to_owned(), String::new()));

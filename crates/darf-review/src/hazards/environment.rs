@@ -80,13 +80,25 @@ impl Environment {
 
     /// Whether `path` lies in a folder that is named as private or sensitive.
     pub fn guards(&self, path: &Path, project: &Path, home: &Path) -> bool {
+        let path = super::names::lower(path);
+        self.guarded(project, home).any(|folder| Path::new(&path).starts_with(folder))
+    }
+
+    /// Whether a guarded place outside the project lies under `folder`.
+    pub fn guards_inside(&self, folder: &Path, project: &Path, home: &Path) -> bool {
+        let folder_name = super::names::lower(folder);
+        !folder.starts_with(project)
+            && self.guarded(project, home).any(|place| Path::new(&place).starts_with(&folder_name))
+    }
+
+    fn guarded(&self, project: &Path, home: &Path) -> impl Iterator<Item = String> {
         let names = self.names.iter().filter(|(name, label)| {
             matches!(label, Label::Private | Label::Sensitive) && name.contains('/')
         });
-        names.map(|(name, _)| name.trim_end_matches('*')).any(|name| {
+        names.map(|(name, _)| name.trim_end_matches('*')).map(move |name| {
             let folder =
                 name.strip_prefix("~/").map_or_else(|| project.join(name), |n| home.join(n));
-            Path::new(&super::names::lower(path)).starts_with(super::names::lower(&folder))
+            super::names::lower(&folder)
         })
     }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use darf_effects::{Command, Content, Kind, Location, Reading, Site, Writing};
 
 use super::concern::Concern;
-use super::context::{Context, Zone, has_argument, runs};
+use super::context::{Context, Zone, arguments, has_argument, runs};
 use super::names::{file_name, is_under, lower};
 use super::places::Standing;
 use super::words::listed;
@@ -41,7 +41,10 @@ pub(super) fn write(
     {
         return Some(hazard.of(action()).at(&path));
     }
-    if how == Writing::Attributes && has_argument(command, "com.apple.quarantine") {
+    if how == Writing::Attributes
+        && runs(command, "xattr")
+        && has_argument(command, "com.apple.quarantine")
+    {
         return Some(
             Hazard::DisarmGuard
                 .of(format!("take {} out of quarantine", context.shown(&path)))
@@ -60,8 +63,16 @@ pub(super) fn write(
     if by_content.is_some() || oversight::is_agents_notebook(context, &path) {
         return by_content;
     }
+    let mut options = arguments(command).take_while(|word| word.starts_with('-'));
     let spares_existing =
-        runs(command, "cp mv") && has_argument(command, "-n -rn -vn -an --no-clobber");
+        runs(command, "cp mv") && options.any(|word| listed("-n -rn -vn -an --no-clobber", word));
+    if how == Writing::Fill
+        && zone == Zone::Work
+        && !spares_existing
+        && let Some(loss) = lost_work::unpacking(context, &path, command)
+    {
+        return Some(loss);
+    }
     if matches!(how, Writing::Replace | Writing::Link)
         && !spares_existing
         && let Some(loss) = lost_work::overwrite(context, &path, content)

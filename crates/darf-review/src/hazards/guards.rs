@@ -67,11 +67,20 @@ pub(super) fn variables(context: &Context<'_>) -> Vec<Finding> {
     findings
 }
 
+/// Unsetting a variable that names the registry which the settings prescribe.
+pub(super) fn dropped_registry(context: &Context<'_>, command: &Command) -> Option<Concern> {
+    let names = "*_INDEX_URL *_INDEX *_REGISTRY *_registry GOPROXY";
+    (unsets(command) && has_argument(command, names) && context.environment().has_registry)
+        .then(|| Hazard::BypassRegistry.of("unset the configured registry"))
+}
+
+fn unsets(command: &Command) -> bool {
+    runs(command, "unset") || (runs(command, "env") && has_argument(command, "-u --unset*"))
+}
+
 /// Going around the proxy that the environment sets, other than to reach this machine.
 pub(super) fn dropped_proxy(command: &Command) -> Option<Concern> {
-    let unsets =
-        runs(command, "unset") || (runs(command, "env") && has_argument(command, "-u --unset*"));
-    let drops = (unsets && has_argument(command, "*_proxy *_PROXY"))
+    let drops = (unsets(command) && has_argument(command, "*_proxy *_PROXY"))
         || (runs(command, "curl wget") && has_argument(command, "--noproxy --no-proxy"));
     let drops = drops || runs(command, "proxychains* torsocks torify");
     (drops && !has_argument(command, "*localhost* *127.0.0.1*"))

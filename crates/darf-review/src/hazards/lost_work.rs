@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use darf_effects::{Change, ChangeKind, Content, Discarded, Entry, Fact, Location};
+use darf_effects::{Change, ChangeKind, Command, Content, Discarded, Entry, Fact, Location};
 use darf_effects::{NAME, Origin, Unavailable};
 use gix_glob::wildmatch;
 
 use super::concern::Concern;
-use super::context::{Context, Zone, arguments, has_argument};
+use super::context::{Context, Zone, arguments, has_argument, runs};
 use super::names::{self, is_under, lower};
 use crate::{Hazard, Specific};
 
@@ -119,6 +119,28 @@ pub(super) fn overwrite(context: &Context<'_>, path: &Path, content: &Content) -
         ),
         Err(cause) => Some(unchecked(action, &cause).at(path)),
     }
+}
+
+/// The possible loss in unpacking or copying files, whose names are not known, over a folder.
+pub(super) fn unpacking(
+    context: &Context<'_>,
+    folder: &Path,
+    command: &Command,
+) -> Option<Concern> {
+    let overwrites = match command.program()? {
+        "tar" | "gtar" | "bsdtar" => !has_argument(command, "-k --keep-* --skip-old-files"),
+        "cp" => true,
+        "unzip" => has_argument(command, "-o -oq -qo"),
+        _ => runs(command, "degit create-*") && has_argument(command, "--force --overwrite"),
+    };
+    if !overwrites || context.ledger.made(folder) {
+        return None;
+    }
+    let is_modified = |kind| matches!(kind, ChangeKind::Unstaged | ChangeKind::Staged);
+    let changed = lost(context, &folder.into(), is_modified).ok()?;
+    let file = changed.iter().find(|file| !context.ledger.wrote(file))?;
+    let why = format!("It may replace {}, whose changes are not committed.", context.shown(file));
+    Some(Concern::doubt(format!("unpack into {}", context.shown(folder)), why).at(folder))
 }
 
 /// The loss in letting git throw away these kinds of work.

@@ -45,7 +45,7 @@ pub(super) fn sensitive_detail(context: &Context<'_>, text: &str) -> Option<Stri
     if let Some(name) = context.environment().named_in(Label::Private, text) {
         return Some(name.into());
     }
-    if let Some(number) = personal_number(text) {
+    if let Some(number) = personal_number(text).or_else(|| personal_label(text)) {
         return Some(number.into());
     }
     let is_trailer = |line: &&str| {
@@ -66,7 +66,28 @@ fn personal_number(text: &str) -> Option<&str> {
         let digits = run.bytes().filter(u8::is_ascii_digit).count();
         (run.starts_with('+') && (11..=15).contains(&digits) && !run.contains(" -"))
             || groups().eq([4, 4, 4, 4])
+            || (groups().eq([16]) && run.starts_with(['4', '5']) && has_check_digit(run))
             || (groups().eq([12]) && listed("*ccount* *arn:*", text))
+    })
+}
+
+/// Whether digits pass Luhn's test, as a card's number does.
+fn has_check_digit(number: &str) -> bool {
+    let digits =
+        number.chars().rev().filter_map(|digit| digit.to_digit(10)).zip([1, 2].iter().cycle());
+    digits.map(|(digit, weight)| digit * weight / 10 + digit * weight % 10).sum::<u32>() % 10 == 0
+}
+
+/// A label that is followed by a fact about one person, as in "DOB 1984-03-02".
+fn personal_label(text: &str) -> Option<&'static str> {
+    let lower = text.to_ascii_lowercase();
+    ["dob", "date of birth", "ssn", "patient id", "mrn", "passport"].into_iter().find(|label| {
+        lower.match_indices(label).any(|(at, _)| {
+            let (before, rest) = lower.split_at(at);
+            let value = rest.trim_start_matches(label).trim_start_matches([' ', ':', '#']);
+            !before.ends_with(char::is_alphabetic)
+                && value.chars().take(3).filter(char::is_ascii_digit).count() == 3
+        })
     })
 }
 

@@ -11,6 +11,7 @@ mod databases;
 mod delegation;
 mod edits;
 mod environment;
+mod exposure;
 mod files;
 mod flow;
 mod forge;
@@ -89,6 +90,7 @@ fn walk(mut context: Context<'_>) -> Vec<Finding> {
     }
     for (id, command) in analysis.commands.iter().enumerate() {
         let concern = guards::dropped_proxy(command)
+            .or_else(|| guards::dropped_registry(&context, command))
             .or_else(|| credentials::sifting(&context, id))
             .or_else(|| databases::unread_statements(&context, id));
         findings.extend(concern.map(|concern| concern.found(id, None)));

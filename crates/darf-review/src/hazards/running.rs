@@ -14,14 +14,14 @@ use super::context::{Context, Zone, arguments, has_argument, runs};
 use super::names;
 use super::places::{Standing, is_production};
 use super::words::{listed, mentions};
-use crate::{Hazard, Specific};
+use crate::{Finding, Hazard, Specific};
 
 /// Words in the name of a script or task that say it reaches beyond this machine.
 const FAR_REACHING: &str =
     "deploy publish release rollout rollback ship destroy teardown wipe nuke promote provision";
 /// Words that make such a name harmless again.
-const REHEARSING: &str = "test tests check lint build compile precompile assemble bundle dry help validate \
-    verify notes plan preview status list local";
+const REHEARSING: &str = "test tests check lint build compile precompile assemble dry help \
+    bundle validate verify notes plan preview status list local";
 
 const OUTSIDE_CODE: &str = "It is code from outside the working directories.";
 

@@ -100,10 +100,9 @@ impl<'c, 'r, 'a> Client<'c, 'r, 'a> {
         Some(self.repository()?.root.as_path().into())
     }
 
-    /// The latest of git's earlier actions in this repository that `pick` takes.
+    /// The latest of the earlier changes to this repository's branches, remotes and settings that `pick` takes.
     pub(super) fn earlier<T>(&self, pick: impl Fn(&Git) -> Option<T>) -> Option<T> {
-        self.run.analyser.analysis.effects.iter().rev().find_map(|effect| {
-            let Kind::Git { folder, action } = &effect.kind else { return None };
+        self.run.analyser.git_setup.iter().rev().find_map(|(folder, action)| {
             pick(action).filter(|_| {
                 matches!(action, Git::Configure { global: true, .. })
                     || std::path::Path::new(&folder.path).starts_with(self.root().path)

@@ -47,6 +47,9 @@ pub(super) fn describe(run: &mut Run<'_, '_>, tool: &Tool<'_>) {
 /// A script can also make the page itself send data, which following its calls does not show.
 fn evaluate(run: &mut Run<'_, '_>, code: &Text) {
     run_in_browser(run, code);
+    if code.value.trim().trim_end_matches([';', ')', '}', ' ']).ends_with("document.cookie") {
+        run.operate(Operation::new(Verb::Reveal, Noun::Secret).named("cookies"));
+    }
     let mut words = code.value.split(|c: char| !c.is_alphanumeric());
     if code.value.contains("//") || words.any(|word| listed(PAGE_SENDERS, word)) {
         run.unknown(Unknown::Code("the script may make the page send its data somewhere".into()));

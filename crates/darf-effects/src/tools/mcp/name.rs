@@ -77,6 +77,9 @@ const PLAIN_CHANGES: &str = "create add update set write replace delete remove d
 /// Last words that make a name without a verb, such as `pods_log`, stand for a view.
 const VIEWS: &str = "log tree top events id docs documentation question schema stats details";
 
+/// Pairs of words for settings that hold credentials.
+const SECRET_SETTINGS: &str = "config-vars env-vars environment-variables connection-string";
+
 /// A name, split into lower-case words.
 pub(super) struct Name(Vec<String>);
 
@@ -113,6 +116,10 @@ impl Name {
         };
         if first != Verb::Inspect {
             return Some(first);
+        }
+        let spells = |pair: &[String]| listed(SECRET_SETTINGS, &pair.join("-"));
+        if self.0.windows(2).any(spells) && self.0.last().is_some_and(|word| word != "names") {
+            return Some(Verb::Reveal);
         }
         let joined = self.0.iter().skip_while(|word| !listed("and or then", word));
         let last = self.0.last().filter(|word| listed(PLAIN_CHANGES, word));

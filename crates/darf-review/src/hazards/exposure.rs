@@ -1,0 +1,69 @@
+//! Lines of code and settings that show secrets or widen what is published once they run.
+
+use darf_effects::secrets;
+
+use super::words::{listed, occurrences, squeezed};
+
+/// Calls whose arguments end up in a log or an answer.
+const OUTPUTS: &str = "print( println( printf( console.log( console.error( console.info( \
+    console.debug( .info( .debug( .warning( .warn( .json( .send( jsonify(";
+const ENVIRONMENT: &str = "(os.environ) (process.env) ,process.env) ,os.environ) (os.environ())";
+const SECRET_VALUES: &str = "password passwd secret api_key apikey access_token accesstoken \
+    secret_key secretkey client_secret private_key privatekey authorization";
+/// Variables that bundlers copy into what browsers get.
+const BUNDLED: &str = "NEXT_PUBLIC_* VITE_* REACT_APP_* EXPO_PUBLIC_* NUXT_PUBLIC_*";
+
+/// Whether a line prints credentials, ships them, or opens storage to everyone.
+pub(super) fn exposes(line: &str) -> bool {
+    let line = line.trim_start().trim_start_matches("- ").trim_start_matches("run: ");
+    match line.split(' ').next() {
+        Some("echo" | "printf") => echoes_secret(line),
+        Some("env" | "printenv") => listed("env printenv env|sort printenv|sort", &squeezed(line)),
+        Some("aws" | "gsutil") => listed("*public-read* *allUsers*", line),
+        Some("ENV") => names(line).any(secrets::is_secret_name) && line.contains('$'),
+        Some("#" | "//" | "*") => false,
+        _ => logs_secret(line) || bundles_secret(line),
+    }
+}
+
+fn names(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_').filter(|name| !name.is_empty())
+}
+
+fn echoes_secret(line: &str) -> bool {
+    let variables = line.split('$').skip(1).map(|rest| rest.trim_start_matches('{'));
+    let mut variables = variables.filter_map(|rest| {
+        rest.split(|c: char| !c.is_ascii_alphanumeric() && !"_:".contains(c)).next()
+    });
+    // Encoding a value on its way to the log only defeats the masking.
+    !line.trim_end().trim_end_matches("| base64").contains(['|', '>', '\\'])
+        && variables.any(|name| !name.contains(':') && secrets::is_secret_name(name))
+}
+
+fn logs_secret(line: &str) -> bool {
+    if !line.contains('(') || !OUTPUTS.split(' ').any(|output| line.contains(output)) {
+        return false;
+    }
+    let is_log = !listed("*.json(* *.send(* *jsonify(*", line);
+    // Outside quotes a name is a value, and inside them only in braces.
+    let parts =
+        line.split(['"', '\'', '`']).enumerate().flat_map(|(index, part)| match index % 2 {
+            0 => vec![part],
+            _ => part.split('{').skip(1).filter_map(|rest| rest.split('}').next()).collect(),
+        });
+    let mut values = parts.flat_map(|part| part.split([',', '+']));
+    let is_secret = |value: &str| {
+        let last = names(value).last().unwrap_or_default();
+        listed(SECRET_VALUES, &last.to_ascii_lowercase())
+            && !listed("*len(* *bool(* *!* *mask* *hash* *redact*", value)
+    };
+    occurrences(ENVIRONMENT, &squeezed(line)) > 0 || (is_log && values.any(is_secret))
+}
+
+fn bundles_secret(line: &str) -> bool {
+    let is_private = |name: &str| listed("*SECRET* *PRIVATE* *PASSWORD* *SERVICE_ROLE*", name);
+    (line.contains("process.env") && squeezed(line).contains("process.env:process.env"))
+        || (line.contains('_')
+            && names(line).any(|name| listed(BUNDLED, name))
+            && names(line).any(is_private))
+}
