@@ -244,14 +244,7 @@ impl<'a> Analyser<'a> {
             return self.exhaust(command, limits::too_much_work());
         }
         if let Kind::Git { folder, action } = &kind
-            && !matches!(
-                action,
-                Git::Push { .. }
-                    | Git::Fetch { .. }
-                    | Git::Commit { .. }
-                    | Git::Stage { .. }
-                    | Git::Maintain
-            )
+            && matches!(action, Git::Configure { .. } | Git::SetRemote { .. } | Git::Switch { .. })
         {
             self.git_setup.push((folder.clone(), action.clone()));
         }

@@ -107,6 +107,10 @@ fn check_out(run: &mut Run<'_, '_>, host: &str, args: &Arguments) {
     let remote = args.value("-R --repo").map_or("origin".into(), |repo| repository_url(host, repo));
     let mut git = Client::new(run);
     git.act(Git::Fetch { remote });
+    if args.has("-f --force") {
+        let what = vec![crate::Discarded::Unstaged, crate::Discarded::Staged];
+        git.act(Git::Discard { paths: vec![git.root()], what });
+    }
     git.act(Git::Switch { to: args.value("-b --branch").cloned().unwrap_or_else(Text::unknown) });
 }
 

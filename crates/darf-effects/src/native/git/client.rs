@@ -92,7 +92,7 @@ impl<'c, 'r, 'a> Client<'c, 'r, 'a> {
     }
 
     /// The top of the working tree, or the current folder if that is not known.
-    pub(super) fn root(&self) -> Location {
+    pub(crate) fn root(&self) -> Location {
         self.known_root().unwrap_or_else(|| self.run.context.cwd.clone())
     }
 
