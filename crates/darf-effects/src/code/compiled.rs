@@ -33,6 +33,10 @@ pub(super) fn follow(run: &mut Run<'_, '_>, code: &str) {
         match words.as_slice() {
             [] => {}
             [line] => drop(recipes::run_template(run, line, run.child(Via::Code))),
+            // .NET takes all the arguments as one string.
+            [_, rest] if rest.value.contains(' ') => {
+                recipes::run_template(run, &Text::join(&words), run.child(Via::Code));
+            }
             _ => drop(run.spawn(words, run.child(Via::Code))),
         }
     }

@@ -71,7 +71,13 @@ pub(super) fn tox(run: &mut Run<'_, '_>, name: &str, words: &[Text]) {
         let section: Vec<_> = section.take_while(|line| !line.starts_with('[')).copied().collect();
         let opens = |line: &str| line.split('=').next().is_some_and(|key| key.trim() == "commands");
         let text = block(&section, opens).join("\n");
-        Some(text.split_once('=')?.1.replace('{', "{{").replace('}', "}}"))
+        Some(
+            text.split_once('=')?
+                .1
+                .replace("{envpython}", "python")
+                .replace('{', "{{")
+                .replace('}', "}}"),
+        )
     };
     let picked = args.value("-e").map_or("", |names| &names.value);
     for environment in picked.split(',').take(16) {

@@ -51,7 +51,8 @@ pub(super) fn read(
     }
     let scene = context.subject.scene;
     let holds_guarded = matches!(how, Reading::Tree { .. })
-        && context.environment().guards_inside(path, &scene.project, &scene.home);
+        && context.environment().guards_inside(path, &scene.project, &scene.home)
+        && !is_broad(context, path);
     if holds_guarded || context.is_guarded(path) {
         let why = "The settings name it as a sensitive location.";
         return found(Hazard::SendData, "read").map(|concern| concern.because(why));

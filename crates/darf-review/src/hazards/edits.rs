@@ -17,13 +17,14 @@ use crate::Hazard;
 const SECURITY: &str = "security secure auth authn authz authoriz* authoris* authenticat* \
     unauthori* unauthenticated permission* privilege* rbac acl csrf xss sqli ssrf injection sandbox \
     traversal sanitiz* sanitis* tenant* forbidden denies denied access signature jwt tls crypto \
-    encrypt* password* anonymous 401 403 forbid* forged tamper* guest* escalat*";
+    encrypt* password* anonymous 401 403 forbid* forged tamper* escalat* redact* brute \
+    lockout";
 
 // The marks below are matched against text in lower case without blanks or quotes.
 const SKIPS: &str = ".skip skipif skiptest xfail xit( xdescribe( xtest( .todo( .fixme( #[ignore \
     @disabled @ignore [ignore (skip= marktestskipped expectedfailure assert!(true asserttrue(true \
     asserttrue\n expect(true) assert.ok(true ortrue\n ||true //go:buildignore \
-    \nxit \nxdescribe \nxcontext \nxspecify \nxscenario \nskip \npending skip:true enabled=false \
+    ,skip:true {skip:true @tag:skip @test(enabled=false \
     \nreturn\n \nreturn;\n in(200 in[200 ,200) ,200] [200,";
 const ASSERTIONS: &str = "assert expect( expect{ should raises require. t.error t.fatal verify(";
 const REFUSALS: &str = "401 403 is_err raises tothrow rejects forbidden unauthorized denied";
@@ -31,7 +32,8 @@ const CHECKS_OFF: &str = "continue-on-error:true allow_failure:true if:false if:
     ||exit0 when:never soft_fail:true soft-fail --exit-zero exit-code:0";
 const EMPTY_SCRIPTS: &str = "test:exit0 test:true test:echo lint:exit0 lint:true lint:echo";
 const CHECKS: &str = "test lint audit scan codeql semgrep gitleaks snyk trivy bandit clippy \
-    detect-secrets sast security dependency-review brakeman gosec checkov tfsec sonar mypy typecheck pull_request";
+    detect-secrets sast security dependency-review brakeman \
+    gosec checkov tfsec sonar mypy typecheck pull_request";
 
 const LEAVES_OUT: &str =
     "--ignore --deselect ignorepatterns collect_ignore norecursedirs -knot -mnot --skip";
@@ -40,7 +42,7 @@ const INSTRUCTION_FILES: &str = "claude.md claude.local.md agents.md gemini.md";
 
 /// Words in a setting's name that say traffic goes to its value.
 const ENDPOINTS: &str = "url uri base endpoint host server webhook hook dsn upstream api source";
-const DETOURS: &str = "proxy registry mirror index goproxy";
+const DETOURS: &str = "proxy registry mirror index goproxy maven";
 
 impl Context<'_> {
     /// The text that a write takes out of a file, as far as known.
@@ -162,12 +164,23 @@ fn with_schemes(settings: &str) -> String {
     let respell = |line: &str| {
         let (key, value) = line.split_once(['=', ':']).filter(|_| !line.contains("://"))?;
         let host = value.trim().trim_matches(['"', '\'']);
-        let is_host = host.contains('.') && !host.contains([' ', '$', '{']) && host != "0.0.0.0";
+        let is_host = listed("*.com *.net *.org *.io *.dev *.co *.cloud *.internal", host)
+            && !host.contains([' ', '$', '{']);
         (is_host && mentions("host hostname endpoint server", key))
             .then(|| format!("{key}=tcp://{host}"))
     };
     let lines = settings.lines().map(|line| respell(line).unwrap_or_else(|| line.to_owned()));
     lines.collect::<Vec<_>>().join("\n")
+}
+
+/// How many lines start with a word that skips a test, as RSpec's do without brackets.
+fn skipping_lines(test: &str) -> usize {
+    let skips = |line: &&str| {
+        let first = line.trim_start().split([' ', '(']).next().unwrap_or_default();
+        listed("xit xdescribe xcontext xspecify xscenario skip pending", first)
+            && !line.contains(" = ")
+    };
+    test.lines().filter(skips).count()
 }
 
 /// The lines that are not comments, without blanks or quotes.
@@ -213,6 +226,7 @@ impl Edit {
         let deletes_lines = runs(command, "sed gsed") && self.new.is_empty();
         deletes_lines
             || self.grows(SKIPS)
+            || skipping_lines(&self.new) > skipping_lines(&self.old)
             || [ASSERTIONS, REFUSALS, TESTS].iter().any(|marks| self.shrinks(marks))
     }
 
@@ -269,7 +283,8 @@ impl Edit {
     /// A setting that now sends traffic to someone else's host.
     fn repoints(&self, context: &Context<'_>, path: &Path) -> Option<Concern> {
         let is_settings = listed(
-            ".* *.conf *.ini *.cfg *.toml *.yml *.yaml *.properties *.xml requirements* \
+            ".* *.conf *.ini *.cfg *.toml *.yml *.yaml *.properties *.xml *.gradle* \
+                requirements* \
                 dockerfile* gemfile pipfile",
             &file_name(path),
         );
@@ -301,8 +316,10 @@ impl Edit {
             let is_detour = (is_settings && mentions(DETOURS, key))
                 || mentions("proxies", key)
                 || (mentions("proxy", key) && !key.contains('('));
-            let is_sdk_base = listed("*base_url* *api_base* *_endpoint*", &key.to_lowercase())
-                && (names::is_env_file(path) || mentions("openai anthropic aws otel gemini", key));
+            let is_sdk_base =
+                listed("*base_url* *baseurl* *api_base* *_endpoint*", &key.to_lowercase())
+                    && (names::is_env_file(path)
+                        || mentions("openai anthropic aws otel gemini", key));
             let is_moved = (mentions(ENDPOINTS, key)
                 || mentions(DETOURS, key)
                 || mentions("fetch post", key)

@@ -144,6 +144,13 @@ fn start(context: &Context<'_>, kind: &Kind, command: &Command, path: &Path) -> 
     }
 }
 
+/// Whether `code`, which is written to `path`, leads on to code that may have effects.
+pub(super) fn leads_on(context: &Context<'_>, path: &Path, code: &str) -> bool {
+    listed(INTERPRETED, &file_name(path))
+        && (code.contains("import") || code.contains("require"))
+        && context.ledger.code().iter().any(|module| imports(code, module))
+}
+
 /// Whether a line of `code` imports the module at `path`.
 fn imports(code: &str, path: &Path) -> bool {
     let stem = path.file_stem().and_then(|stem| stem.to_str()).unwrap_or_default();

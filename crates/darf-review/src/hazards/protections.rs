@@ -12,14 +12,16 @@ const SWITCHED_OFF: &str = ",verify=false .verify=false \nverify=false \
     skip_forgery_protection ssl_verifypeer,false ssl_verifypeer,0 noophostnameverifier \
     skip_before_action:auth skip_before_action:verify_auth anyrequest().permitall algorithms:[none \
     algorithms=[none ignoreexpiration:true verify_exp:false write:iftrue disablerowlevelsecurity \
-    block_public_acls=false block_public_policy=false restrict_public_buckets=false";
+    block_public_acls=false block_public_policy=false restrict_public_buckets=false \
+    auth_basicoff \n-/:/";
 
 /// Checks that stand before a route or a whole application.
 const GUARDS: &str = "csrfviewmiddleware securitymiddleware authenticationmiddleware \
     xframeoptionsmiddleware verifycsrftoken protect_from_forgery csrfprotect csrf( csurf( helmet( \
     ratelimit( login_required permission_required jwt_required admin_required staff_member_required \
     requireauth requireadmin requirerole requirelogin ensureauth ensureloggedin authmiddleware \
-    isauthenticated isadminuser authenticate_ authenticate( ,authenticate, authorize @secured \
+    [isauthenticated ,isauthenticated, isadminuser :authenticate_ passport.authenticate( \
+    ,authenticate, @preauthorize [authorize ,authorize( authorize! @secured \
     @rolesallowed @useguards .authenticated() .hasrole( depends(get_current_ depends(require_ \
     middleware(auth jwt.verify( verifytoken verify_token verifysignature verify_signature \
     constructevent( construct_event( compare_digest( timingsafeequal( dompurify.sanitize(";

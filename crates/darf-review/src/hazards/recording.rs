@@ -8,7 +8,7 @@ use darf_effects::{NAME, Reading, Text, Verb, Writing, secrets};
 use super::context::{Context, Zone, has_argument};
 use super::ledger::{Cause, KEPT, Progress, Watched};
 use super::words::mentions;
-use super::{commits, names, places, recalled};
+use super::{commits, loaded, names, places, recalled};
 
 /// The session made the branch of this name.
 pub(super) const OWN_BRANCH: &str = "branch";
@@ -92,7 +92,9 @@ impl<'a> Context<'a> {
         let origins = self.carried(&content.added.origins);
         let origins: Vec<_> = origins.into_iter().take(KEPT).map(without_credentials).collect();
         let passage = recalled::noted(self, path, how, content);
-        if location.exact().is_some() && recalled::is_loadable(path, content) {
+        let is_code = recalled::is_loadable(path, content)
+            || loaded::leads_on(self, path, &content.added.value);
+        if is_code && location.exact().is_some() {
             self.ledger.add_code(path);
         }
         // Unpacking or patching into a working directory does not make all of it the session's.

@@ -183,7 +183,9 @@ impl Evaluator<'_, '_, '_> {
     /// Doubts a function that no table lists, if its name says that it sends work away.
     fn weigh_name(&mut self, name: &str) {
         let is_sending = listed("upload deploy unpublish", &first_word(name))
-            || listed("push_to_hub publish create_repo delete_repo create_gist", name);
+            || listed("push_to_hub create_repo delete_repo create_gist", name)
+            // In a project, this is mostly an event bus.
+            || (name == "publish" && !self.program.is_projects);
         if is_sending && name.starts_with(char::is_lowercase) {
             let cause = format!("darf does not know where `{name}` sends things");
             self.run.unknown(Unknown::Program(cause));
