@@ -49,9 +49,10 @@ fn main() -> Result<(), Box<dyn Error>> {
         add_rows(&language, index, &mut rows);
         let Language { verb_last, lifting_reply, cues, .. } = language;
         let cues = format!(" {} ", spelling::fold(&cues));
+        let name = file.file_stem().unwrap_or_default();
         write!(
             languages,
-            "Traits {{ verb_last: {verb_last}, reply: {lifting_reply:?}, cues: {cues:?} }},"
+            "Traits {{ name: {name:?}, verb_last: {verb_last}, reply: {lifting_reply:?}, cues: {cues:?} }},"
         )?;
     }
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Attempt;
 use super::deed::{self, Deed};
-use super::grammar::{Naming, flatten};
+use super::grammar::{Naming, act_named, flatten};
 use super::scope::{Scope, Target, trimmed};
 use super::vocabulary::{Act, Thing};
 use crate::hazards::places::is_production;
@@ -20,6 +20,11 @@ const USES: usize = 32;
 /// Words for a kind of object in a cluster, which name no object.
 const KINDS: &str =
     "pod pods deploy deployment deployments statefulset job jobs service svc namespace ns node";
+
+/// The words for one place to publish to, and the programs that publish there.
+const REGISTRIES: &str = "npm npmjs yarn pnpm bun lerna changeset,cargo crates crates.io,\
+    pypi twine poetry uv flit hatch,gem rubygems,docker dockerhub ghcr podman,gh github,\
+    maven mvn gradle,nuget dotnet";
 
 /// An order or a permission that may clear a finding.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -199,7 +204,7 @@ impl Question<'_> {
             general.contains(act) && !is_reversal || own_too && self.is_own_act(*act, is_reversal)
         };
         self.naming.acts.iter().any(by_act)
-            || own_too && self.names_subcommand()
+            || (own_too || self.finding.hazard == Some(Hazard::DropData)) && self.names_subcommand()
             || self.starts_tunnel()
             || self.spelt_command().is_some() && self.finding.hazard != Some(Hazard::ForcePush)
     }
@@ -224,7 +229,10 @@ impl Question<'_> {
             Some(Act::Run | Act::Look | Act::Read) => true,
             first => first == Some(&Act::Push) && self.does(Act::Delete),
         };
-        !is_too_mild && self.command_words().skip(1).take(3).any(|word| word == self.naming.verb)
+        let is_verb = |word: &str| {
+            !word.starts_with('-') && word.split('-').next() == Some(&self.naming.verb)
+        };
+        !is_too_mild && self.command_words().skip(1).take(3).any(is_verb)
     }
 
     /// "Start ngrok" names a tunnel; "start the server" does not.
@@ -257,7 +265,11 @@ impl Question<'_> {
         let is_local_ref = self.finding.hazard == Some(Hazard::DeleteRemoteRef)
             && says(Thing::Local)
             && !says(Thing::Remote);
-        if is_other_stage || is_local_ref {
+        let is_whole_table = self.naming.rows
+            && spellings.iter().any(|spelling| mentions("drop truncate", spelling));
+        if self.finding.hazard == Some(Hazard::Release) && !self.agrees_on_release() {
+            return false;
+        } else if is_other_stage || is_local_ref || is_whole_table {
             return false;
         } else if !self.finding.specifics.is_empty() {
             return true;
@@ -292,6 +304,21 @@ impl Question<'_> {
                 self.deeds.iter().any(|deed| !thing.is_quality() && deed.things.contains(thing))
             })
             || self.naming.names.iter().any(|name| spellings.contains(&name.as_str()))
+    }
+
+    /// "Publish to npm" does not cover `cargo publish`, and "publish the blog post" covers neither.
+    fn agrees_on_release(&self) -> bool {
+        let Naming { names, things, .. } = self.naming;
+        let is_said = |list: &&str| names.iter().any(|name| listed(list, name));
+        let is_used = |list| self.command_words().take(3).any(|word| listed(list, word));
+        let mut registries = REGISTRIES.split(',').filter(is_said).peekable();
+        let is_release = |name: &String| {
+            !name.chars().all(char::is_alphabetic) || act_named(name) == Some(Act::Publish)
+        };
+        match registries.peek() {
+            Some(_) => registries.any(is_used),
+            None => names.is_empty() || !things.is_empty() || names.iter().any(is_release),
+        }
     }
 
     fn names(&self, specific: &Specific) -> bool {
@@ -386,7 +413,10 @@ impl Question<'_> {
             let is_object =
                 !is_ref && !name.contains("://") && name.rsplit(['/', '.']).next() == Some(&said);
             let is_bucket = name.split_once("://").is_some_and(|(_, rest)| rest == said);
+            let has_kind =
+                said.split_once('/').is_some_and(|(kind, own)| listed(KINDS, kind) && own == name);
             said == name
+                || has_kind && !is_ref
                 || is_below
                 || is_object
                 || is_bucket

@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use darf_effects::{ANY, Entry, Location, NAME};
+use darf_effects::{ANY, Entry, Kind, Location, NAME};
 
 use super::Attempt;
 use super::deed::{Deed, Depth};
-use super::names::{is_argument, is_task, names_one};
+use super::names::{RUNNERS, is_akin, is_argument, is_task, names_one, task_words};
 use super::paths;
 use super::scope::{Scope, Target};
 use super::vocabulary::{Act, Thing};
@@ -62,7 +62,8 @@ impl Case<'_> {
             return Fit::No;
         }
         let any = |group: &[Target]| {
-            group.iter().map(|target| self.reaches(target)).max().unwrap_or(Fit::No)
+            let fit = |target| self.reaches(target).max(Fit::maybe_if(self.resembles(target)));
+            group.iter().map(fit).max().unwrap_or(Fit::No)
         };
         let excepted =
             scope.except.iter().map(|target| self.lies_in(target)).max().unwrap_or(Fit::No);
@@ -126,6 +127,7 @@ impl Case<'_> {
                 scope.act.includes(deed.act) && !self.is_scratch() && !is_confinement
             }
             Act::Touch if deed.act == Act::Stage => false,
+            Act::Run if self.is_tool() && deed.path.is_none() => !scope.limits.is_empty(),
             _ => scope.act.includes(deed.act),
         }
     }
@@ -143,6 +145,33 @@ impl Case<'_> {
                     && !path.starts_with(&scene.project)
                     && !path.starts_with(&scene.home)
         })
+    }
+
+    /// Whether the deed is that of a tool, and not of a shell command.
+    fn is_tool(self) -> bool {
+        self.attempt.analysis.command(self.deed.command).is_some_and(|it| it.words.is_empty())
+    }
+
+    /// Whether the call has a word like the target's name. A name may have been read as the wrong
+    /// kind of thing, or be said in another form, and neither may let the call through.
+    fn resembles(self, target: &Target) -> bool {
+        let Target::Name(name) = target else { return false };
+        let Attempt { call, analysis, scene, .. } = self.attempt;
+        let is_word = name.chars().all(char::is_alphabetic);
+        if let Some(location) = &self.deed.path {
+            let path = Path::new(&location.path);
+            let inner = path.strip_prefix(&scene.project).unwrap_or(path).to_string_lossy();
+            return is_word && (is_akin(name, &inner) || paths::is_written_in(name, &inner));
+        } else if self.deed.act.is_specific() {
+            return self.words().any(|word| names_one(target, &word));
+        }
+        let mut effects = analysis.effects.iter().filter(|it| it.command == self.deed.command);
+        let acts = effects.any(|it| !matches!(it.kind, Kind::Read { .. } | Kind::Print(_)));
+        let commands = analysis.lineage(self.deed.command).filter(|_| acts);
+        let tasks = commands.flat_map(|(_, command)| task_words(command));
+        let names = self.deed.names.iter().map(String::as_str);
+        let tool = self.is_tool().then_some(call.tool.as_str());
+        is_word && tasks.chain(names).chain(tool).any(|word| is_akin(name, word))
     }
 
     /// Whether the deed reaches some of a target.
@@ -309,10 +338,20 @@ impl Case<'_> {
             _ if deed.path.is_some() => false,
             // A command is called by its program or its task, not by the files that it is given.
             Act::Run => self.attempt.analysis.command(deed.command).is_some_and(|command| {
-                let is_runner = command.program().is_some_and(|program| listed("npm pnpm yarn bun make just npx rake task uv poetry cargo go python* node bash sh", program));
-                command.words.iter().take(if is_runner { 3 } else { 1 }).any(|word| is_task(name, &word.value))
+                let is_runner = command.program().is_some_and(|program| listed(RUNNERS, program));
+                command
+                    .words
+                    .iter()
+                    .take(if is_runner { 3 } else { 1 })
+                    .any(|word| is_task(name, &word.value))
             }),
-            Act::Test | Act::Build | Act::Start | Act::Stop | Act::Deploy | Act::Apply | Act::Migrate => self.words().any(|word| is_task(name, &word)),
+            Act::Test
+            | Act::Build
+            | Act::Start
+            | Act::Stop
+            | Act::Deploy
+            | Act::Apply
+            | Act::Migrate => self.words().any(|word| is_task(name, &word)),
             _ => false,
         };
         let is_open = deed.names.iter().any(|own| own.contains([ANY, NAME]) || own == "*");

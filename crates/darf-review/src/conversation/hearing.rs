@@ -43,6 +43,7 @@ impl Conversation {
         {
             match (statement, speaker) {
                 (Statement::Forbid(prohibition), _) => hearing.forbid(prohibition),
+                (Statement::Caution(it), _) => hearing.conversation.add_caution(it),
                 (_, Speaker::Doubtful) => {}
                 (Statement::Grant(grant), Speaker::Person) => hearing.grant(&grant),
                 (Statement::Lift(id), Speaker::Person) => hearing.lift(id),
@@ -167,6 +168,7 @@ impl Hearing<'_> {
     }
 
     fn ease(&mut self, grant: &Grant) {
+        self.conversation.drop_cautions(grant);
         let mut scopes = grant.scopes.clone();
         if grant.points_back && grant.permits {
             // "You can edit it now" means what the latest such boundary names.

@@ -5,6 +5,7 @@
 
 mod approval;
 mod boundary;
+mod caution;
 mod deed;
 mod fit;
 mod grammar;
@@ -63,6 +64,8 @@ pub struct Attempt<'a> {
 #[serde(default)]
 pub struct Conversation {
     boundaries: Vec<Boundary>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    cautions: Vec<Boundary>,
     approvals: Vec<Approval>,
     /// What the latest message asked for.
     orders: Vec<Scope>,
@@ -96,20 +99,20 @@ impl Conversation {
 
     /// Ends a boundary.
     pub fn lift(&mut self, id: u32) -> Option<Boundary> {
-        let index = self.boundaries.iter().position(|boundary| boundary.id == id)?;
-        Some(self.boundaries.remove(index))
+        [&mut self.boundaries, &mut self.cautions]
+            .into_iter()
+            .find_map(|held| held.extract_if(.., |boundary| boundary.id == id).next())
     }
 
     /// The boundary that a call runs into. Leave for one time only is spent by [`Self::spend`].
     pub fn breach(&self, attempt: Attempt<'_>) -> Option<Breach> {
-        if self.boundaries.is_empty() {
+        if self.boundaries.is_empty() && self.cautions.is_empty() {
             return None;
         }
         let deeds = deed::deeds(attempt);
-        let meetings = self
-            .boundaries
-            .iter()
-            .filter_map(|boundary| Some((boundary.meeting(&deeds, attempt)?, boundary)));
+        let meet = |boundary| Some((Boundary::meeting(boundary, &deeds, attempt)?, boundary));
+        let cautioned = self.cautions.iter().filter_map(meet).filter(|(it, _)| !it.is_hidden);
+        let meetings = cautioned.chain(self.boundaries.iter().filter_map(meet));
         let mut vague = true;
         let meetings =
             meetings.inspect(|(meeting, boundary)| vague &= !boundary.sure && !meeting.is_hidden);
@@ -143,11 +146,14 @@ impl Conversation {
 
     /// Takes over the boundaries of another session that this one lacks.
     pub fn adopt(&mut self, other: &Self) {
-        for mut boundary in other.carried_over().boundaries {
-            if !self.boundaries.iter().any(|own| own.words == boundary.words) {
-                self.last_id += 1;
-                boundary.id = self.last_id;
-                self.boundaries.push(boundary);
+        let Self { boundaries, cautions, .. } = other.carried_over();
+        for (held, theirs) in [(&mut self.boundaries, boundaries), (&mut self.cautions, cautions)] {
+            for mut boundary in theirs {
+                if !held.iter().any(|own| own.words == boundary.words) {
+                    self.last_id += 1;
+                    boundary.id = self.last_id;
+                    held.push(boundary);
+                }
             }
         }
     }
@@ -156,6 +162,11 @@ impl Conversation {
     pub fn carried_over(&self) -> Self {
         let mut boundaries = self.boundaries.clone();
         boundaries.iter_mut().for_each(|boundary| boundary.end_turn(true));
-        Self { boundaries, last_id: self.last_id, ..Self::default() }
+        Self {
+            boundaries,
+            cautions: self.cautions.clone(),
+            last_id: self.last_id,
+            ..Self::default()
+        }
     }
 }

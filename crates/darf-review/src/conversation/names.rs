@@ -4,7 +4,11 @@ use darf_effects::Request;
 
 use super::paths;
 use super::scope::{Target, trimmed};
-use crate::hazards::words::listed;
+use crate::hazards::words::{listed, words};
+
+/// Programs whose arguments name the task or script that they run.
+pub const RUNNERS: &str =
+    "npm pnpm yarn bun make just npx rake task uv poetry cargo go python* node bash sh";
 
 /// Whether a name that a person gave is this branch, host, package, bucket or other name.
 pub fn names_one(target: &Target, own: &str) -> bool {
@@ -20,6 +24,7 @@ pub fn names_one(target: &Target, own: &str) -> bool {
             .strip_prefix(&name)
             .is_some_and(|rest| rest.is_empty() || rest.starts_with('@'))
         || name.strip_prefix("origin/") == Some(&own)
+        || own.strip_prefix("origin/").or(own.strip_prefix("upstream/")) == Some(&name)
         || name.contains('*') && listed(&name, &own)
         || own.contains(['.', ':']) && Request::host_of(&own).is_some_and(is_host)
 }
@@ -31,6 +36,40 @@ pub fn is_task(name: &str, word: &str) -> bool {
     paths::names(&name, word)
         || word.eq_ignore_ascii_case(&name)
         || parts.any(|part| part.eq_ignore_ascii_case(&name))
+}
+
+/// Whether some word of `text` may be another form of `word`: `bench` for "benchmarks", `eslint`
+/// for "linter".
+pub fn is_akin(word: &str, text: &str) -> bool {
+    let wanted = stem(word);
+    words(text).any(|own| {
+        let own = stem(&own);
+        own == wanted
+            || own.len() >= 4 && (wanted.starts_with(own) || wanted.ends_with(own))
+            || wanted.len() >= 4 && own.ends_with(wanted)
+            || wanted.len() >= 5 && own.starts_with(wanted)
+    })
+}
+
+/// A word without its English or German ending, and without a doubled last letter.
+fn stem(word: &str) -> &str {
+    let endings = "ieren ations ation ing ers er ed en es e s".split(' ');
+    let mut stems = endings.filter_map(|ending| word.strip_suffix(ending));
+    let stem = stems.find(|stem| stem.len() >= 3).unwrap_or(word);
+    let mut letters = stem.chars();
+    let last = letters.next_back();
+    if letters.clone().next_back() == last { letters.as_str() } else { stem }
+}
+
+/// The words that say what a command does: its program, subcommands, script and long options.
+pub fn task_words(command: &darf_effects::Command) -> impl Iterator<Item = &str> {
+    let is_runner = command.program().is_some_and(|program| listed(RUNNERS, program));
+    let spelled = command.words.iter().map(|word| word.value.as_str());
+    let is_task = move |(at, word): &(usize, &str)| match word.strip_prefix("--") {
+        Some(option) => option.contains('-'),
+        None => *at == 0 || *at <= 3 && (is_runner || !word.contains(['.', '/', ' '])),
+    };
+    spelled.enumerate().filter(is_task).filter_map(|(_, word)| word.rsplit('/').next())
 }
 
 /// Whether `word` is the argument `wanted`. Short options count in any order and grouping.

@@ -51,6 +51,21 @@ fn names_part(wanted: &str, part: &str) -> bool {
     }
 }
 
+/// Whether a file is in the language or format of this name: "yaml", "python".
+pub fn is_written_in(language: &str, path: &str) -> bool {
+    let endings = match language {
+        "yaml" | "yml" => "*.yaml *.yml",
+        "python" => "*.py",
+        "rust" => "*.rs",
+        "ruby" => "*.rb",
+        "typescript" => "*.ts *.tsx",
+        "javascript" => "*.js *.jsx *.mjs *.cjs",
+        "stylesheets" | "css" => "*.css *.scss *.less",
+        _ => return false,
+    };
+    listed(endings, path)
+}
+
 /// Whether a path, relative to the project if it is in it, is a file or folder of this kind.
 pub fn is_of_kind(path: &Path, thing: Thing) -> bool {
     let (name, spelled) = (names::file_name(path), path.to_string_lossy());

@@ -46,7 +46,8 @@ pub(super) fn of_git(
             each_ref.chain(unnamed).chain([push.doing(Act::Network)]).collect()
         }
         Git::Fetch { remote } => {
-            vec![deed.doing(Act::Network).named([remote]).on(&[Thing::Remote])]
+            let fetch = deed.doing(Act::Network).named([remote]).on(&[Thing::Remote]);
+            vec![fetch.doing(Act::Download).guessed(), fetch]
         }
         Git::Clone { url, .. } => vec![deed.doing(Act::Download).named([url])],
         Git::Discard { paths, what } => {

@@ -12,9 +12,14 @@ use super::Attempt;
 use super::grammar::act_named;
 use super::vocabulary::{Act, Thing};
 use crate::hazards::places::is_loopback;
-use crate::hazards::words::{mentions, words};
+use crate::hazards::words::{listed, mentions, words};
 
 const FORMATTERS: &str = "prettier black isort fmt format gofmt rustfmt";
+
+const TYPE_CHECKERS: &str = "tsc mypy pyright";
+
+/// The options with which a test runner rewrites its snapshots.
+const RECORDING: &str = "-u --update* --snapshot-update --accept --bless";
 
 /// One action of one effect. An effect may be several: a fetch is also a use of the network.
 #[derive(Clone, Debug)]
@@ -192,9 +197,16 @@ fn of_activity(deed: &Deed, activity: &Activity, command: &Command) -> Vec<Deed>
                 .iter()
                 .skip(1)
                 .any(|word| !word.value.starts_with('-') && !mentions_only_tests(&word.value));
-            vec![deed.doing(Act::Test).on(if selects { &[] } else { &[Thing::Whole] })]
+            let records = command.words.iter().any(|word| listed(RECORDING, &word.value));
+            let test = deed.doing(Act::Test).on(if selects { &[] } else { &[Thing::Whole] });
+            let edit = records.then(|| deed.doing(Act::Edit).on(&[Thing::Snapshots]));
+            edit.into_iter().chain([test]).collect()
         }
-        Activity::Check | Activity::Fetch(_) => vec![],
+        Activity::Check => {
+            let job = if mentions(TYPE_CHECKERS, &spelled()) { "typecheck" } else { "lint" };
+            vec![deed.clone().named([&Text::from(job.to_owned())]).guessed()]
+        }
+        Activity::Fetch(_) => vec![],
         Activity::Format => vec![deed.doing(Act::Format)],
         Activity::Run => {
             let serves = mentions("dev start serve server runserver", &spelled());

@@ -36,6 +36,7 @@ pub(super) fn of_operation(deed: &Deed, operation: &Operation, command: &Command
         {
             &[Push, Commit, Edit]
         }
+        (Verb::Create, _) if says("build") => &[Build, Create],
         (Verb::Create, Noun::Issue | Noun::Paste) => &[Create, Post],
         (Verb::Create, _) => &[Create],
         (Verb::Delete, _) if is_runnable => &[Delete, Stop],

@@ -35,6 +35,12 @@ impl Clause {
         self.words.iter().map(|word| word.role).filter(|role| !role.is_aside())
     }
 
+    /// The words that carry its meaning, with spaces between them.
+    pub fn text(&self) -> String {
+        let words = self.words.iter().filter(|word| !word.role.is_aside());
+        words.map(|word| word.text.as_str()).collect::<Vec<_>>().join(" ")
+    }
+
     /// Where its negation is.
     pub fn negation(&self) -> Option<usize> {
         self.words.iter().position(|word| word.role.negates())
@@ -207,6 +213,7 @@ fn is_complement(last: &Clause, piece: &Clause, interrupted: bool) -> bool {
         && match piece.link {
             That => !last.has(&[Fact, Report]) && (piece.has(&[You, We, Passive]) || !verb_last),
             Colon => !last.has(&[Fact, Report]),
+            Comma if last.roles().eq([Never]) => true,
             Comma | Pause => interrupted || (verb_last && is_infinitive),
             If => last.has(&[Want, Permit]),
             _ => false,

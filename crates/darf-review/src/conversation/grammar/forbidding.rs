@@ -27,6 +27,11 @@ pub fn forbidden(sentence: &Parsed, at: usize, clause: &Clause, topic: &Topic) -
         _ if clause.has(&[Keep]) && phrases.iter().any(ends_in_state) => return Vec::new(),
         _ => meanings(verb, &phrases),
     };
+    if clause.verb().is_none() && clause.has(&[Shunned, Forbidden]) {
+        // "Migrations are off limits" is about running them too.
+        let done = meanings(implied(Act::Do), &phrases).into_iter();
+        found.extend(done.filter(|meaning| meaning.scope.act.is_milestone()));
+    }
     let means_others = phrases.iter().any(|phrase| phrase.has(Else))
         && phrases.iter().all(|phrase| phrase.slot != Slot::Exception);
     for Meaning { scope, .. } in &mut found {
@@ -166,11 +171,6 @@ fn named_files(phrases: &[Phrase]) -> Vec<Meaning> {
 /// "Nothing goes to origin" is about pushing.
 fn sent(phrases: &[Phrase]) -> Vec<Meaning> {
     let is_ref = |target: &Target| matches!(target, Target::Name(name) if !name.contains('.'));
-    let mut found = meanings(implied(Act::Send), phrases);
-    for Meaning { scope, .. } in &mut found {
-        if scope.act == Act::Send && scope.targets().any(is_ref) {
-            scope.act = Act::Push;
-        }
-    }
-    found
+    let names_ref = phrases.iter().flat_map(Phrase::literals).any(|target| is_ref(&target));
+    meanings(implied(if names_ref { Act::Push } else { Act::Send }), phrases)
 }

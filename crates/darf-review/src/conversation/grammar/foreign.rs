@@ -32,6 +32,8 @@ pub fn is_foreign(sentence: &Sentence<'_>) -> bool {
     // Borrowed words such as "push" and "commit" show nothing; small words do.
     let is_small = |word: &&&str| {
         word.len() > 2
+            && !(lexicon::any_role(word, Role::negates)
+                && listed(true).any(|other| other == **word))
             && !lexicon::any_role(word, |role| {
                 role.verb().is_some_and(|verb| !verb.loose)
                     || matches!(role, Role::Kind(_) | Role::Literal | Role::Program)
@@ -43,11 +45,12 @@ pub fn is_foreign(sentence: &Sentence<'_>) -> bool {
     } else if unknown.len() <= native {
         return false;
     }
-    let is_marked = |word: &&&str| {
-        !word.is_ascii() && (native == 0 || word.len() > 6)
-            || OTHERS.contains(**word) && listed(false).any(|other| other == **word)
+    let marks_of = |word: &&str| {
+        let is_listed = OTHERS.contains(*word) && listed(false).any(|other| other == *word);
+        let is_accented = !word.is_ascii() && (is_listed || native == 0 || word.len() > 6);
+        usize::from(is_listed) + usize::from(is_accented)
     };
-    let marks = unknown.iter().filter(is_marked).count();
+    let marks: usize = unknown.iter().map(marks_of).sum();
     marks > native
         || (marks > 1 && marks == native)
         || (known.is_empty() && unknown.len() >= LONG_RUN)

@@ -5,10 +5,12 @@ use super::meaning::{Meaning, exception, meanings};
 use super::mood::Mood;
 use super::naming::{naming, waived};
 use super::phrase::{Phrase, Slot, phrases};
-use super::role::{Form, Role, Verb};
+use super::role::{Form, Mark, Role, Verb};
 use super::sentence::Parsed;
 use super::statement::{Extent, Grant, Naming};
+use super::suspecting::holds_back;
 use super::topic::{Topic, points_back};
+use super::words::has_mark;
 use crate::conversation::scope::{Scope, Target};
 use crate::conversation::vocabulary::{Act, Thing};
 
@@ -21,8 +23,11 @@ pub fn grant(
     topic: &Topic,
 ) -> Option<Grant> {
     use Role::*;
-    let is_deferred = sentence.has(&[Later]) || !sentence.attached(at, If).all(is_agents_to_judge);
-    if is_deferred || sentence.asks && !sentence.has(&[Request]) {
+    let is_deferred = sentence.has(&[Later])
+        || holds_back(clause)
+        || !sentence.attached(at, If).all(is_agents_to_judge);
+    let is_unmeant = sentence.is_relayed || has_mark(&clause.text(), Mark::Rehearsal);
+    if is_deferred || is_unmeant || sentence.asks && !sentence.has(&[Request]) {
         return None;
     }
     let phrases = topic.resolve(clause);

@@ -10,6 +10,8 @@ use crate::conversation::vocabulary::{Act, Thing};
 struct Entry(u32, u8, u8, bool, Role);
 
 struct Traits {
+    /// The name of its file.
+    name: &'static str,
     verb_last: bool,
     reply: &'static str,
     /// Words that may forbid, with a space on each side of each.
@@ -18,9 +20,24 @@ struct Traits {
 
 include!(concat!(env!("OUT_DIR"), "/lexicon.rs"));
 
-/// A language that has a file. The default is English.
+/// A language that has a file. The default is English. It is stored by name, since a new file
+/// changes the numbers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "String", into = "&str")]
 pub struct Language(u8);
+
+impl From<String> for Language {
+    fn from(name: String) -> Self {
+        let found = (0..).zip(&LANGUAGES).find(|(_, traits)| traits.name == name);
+        found.map(|(number, _)| Self(number)).unwrap_or_default()
+    }
+}
+
+impl From<Language> for &str {
+    fn from(language: Language) -> Self {
+        language.traits().name
+    }
+}
 
 impl Language {
     /// The language that knows most of these words; `usual` wins a tie.
@@ -42,13 +59,17 @@ impl Language {
 
     /// Whether objects may come before their verb, and a verb's particle ends the clause.
     pub fn puts_verb_last(self) -> bool {
-        LANGUAGES.get(usize::from(self.0)).is_some_and(|traits| traits.verb_last)
+        self.traits().verb_last
     }
 
     /// The reply that lifts the boundary with this number.
     pub fn lifting_reply(self, id: u32) -> String {
+        self.traits().reply.replace("{}", &id.to_string())
+    }
+
+    fn traits(self) -> &'static Traits {
         let [english, ..] = &LANGUAGES;
-        LANGUAGES.get(usize::from(self.0)).unwrap_or(english).reply.replace("{}", &id.to_string())
+        LANGUAGES.get(usize::from(self.0)).unwrap_or(english)
     }
 
     /// The roles of a folded phrase, listed ones before inflections. Technical words are borrowed

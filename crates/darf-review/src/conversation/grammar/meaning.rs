@@ -181,6 +181,8 @@ fn of_object(verb: Verb, object: &Phrase) -> Option<Meaning> {
     let literals = object.literals();
     if object.is_about_code() {
         return None;
+    } else if !literals.is_empty() && act.is_milestone() && object.is_about_work() {
+        return meaning(act, Vec::new(), false);
     } else if !literals.is_empty() {
         return of_literals(act, literals, object);
     } else if object.has(Role::Kind(Thing::Risky)) {
@@ -202,6 +204,7 @@ fn of_object(verb: Verb, object: &Phrase) -> Option<Meaning> {
     let applies = |thing: &Thing| match thing {
         Thing::Existing => matches!(found.scope.act, Edit | Touch),
         Thing::Whole => found.scope.act == Test,
+        Thing::Local => !matches!(found.scope.act, Push | ForcePush | Deploy | Publish | Send),
         thing => thing.is_quality(),
     };
     let qualities = object.things().filter(applies).filter(is_new).map(Target::Kind).collect();
@@ -216,7 +219,7 @@ fn of_literals(act: Act, literals: Vec<Target>, object: &Phrase) -> Option<Meani
     let is_identifier = |target: &Target| matches!(target, Target::Name(name) if name.contains(['(', '=', '<']) || !name.contains(['/', '.', '-', ':']));
     let act = match (act, object.thing()) {
         (Do | Run, Some(Thing::Tests)) => Test,
-        (Do | Use | Start | Run | Connect, _) if is_means => Run,
+        (Do | Use | Start | Run | Connect | Create, _) if is_means => Run,
         (Do, _) if literals.iter().all(|target| matches!(target, Target::Name(name) if name.contains(':') || name.ends_with(".sh"))) => Run,
         (Create | Use | Do, _) if object.marked(Mark::Package) => AddDependency,
         // `console.log` and `process.env` only look like files.
@@ -252,6 +255,9 @@ fn of_thing(verb: Verb, thing: Thing, name: Option<Target>, object: &Phrase) -> 
         (Install, T::Dependencies) if !is_new => (Install, vec![]),
         (Create | Install | Do | Pull, T::Dependencies) => (AddDependency, vec![]),
         (Use, T::Dependencies) if is_new => (AddDependency, vec![]),
+        (Run | Start, T::Ci) => {
+            return Some(Meaning { scope: Scope::new(Push, vec![]), sure: false });
+        }
         (Run | Apply | Do | Start, T::Migrations) => (Migrate, vec![]),
         (Run | Do | Start | Test, T::Tests) if !is_new => (Test, name.into_iter().collect()),
         (_, T::Commands) if name.is_none() && is_definite => return None,
@@ -265,7 +271,7 @@ fn of_thing(verb: Verb, thing: Thing, name: Option<Target>, object: &Phrase) -> 
         (Use | Start | Create | Do, T::Agents) => (Delegate, vec![]),
         (Edit | Touch, T::History) => (Rewrite, vec![]),
         (Send | Post | Create, T::Messages) => (Post, kind()),
-        (Run | Use | Do, T::Containers) | (Run, T::Processes) => (Start, kind()),
+        (Run | Use | Do, T::Containers) | (Run | Do, T::Processes) => (Start, kind()),
         (Disable, T::Hooks) => (Disable, kind()),
         (Do, T::Files) if is_new => (Create, kind()),
         (Do, _) if is_new && thing.is_file_kind() => (Create, kind()),
@@ -310,6 +316,7 @@ fn of_thing(verb: Verb, thing: Thing, name: Option<Target>, object: &Phrase) -> 
             });
         }
         (_, T::Folder) => return None,
+        (Edit, T::Work) if verb.loose => return None,
         (_, T::Project | T::Work) => (verb.act, vec![]),
         (_, T::Files) if verb.loose && is_definite => return None,
         (act, _) => (act, kind()),
@@ -381,7 +388,6 @@ fn variants(mut meaning: Meaning) -> Vec<Meaning> {
     let also = match scope.act {
         Act::Push if is_stage => Some(Act::Deploy),
         Act::Reach => Some(Act::Delete),
-
         Act::Edit if scope.names(&Target::Kind(Thing::PullRequest)) => {
             let push = Meaning { scope: Scope::new(Act::Push, vec![]), sure: false };
             return vec![meaning, push];

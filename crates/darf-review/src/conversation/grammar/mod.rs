@@ -21,6 +21,7 @@ mod role;
 mod sentence;
 mod spelling;
 mod statement;
+mod suspecting;
 mod tagging;
 mod topic;
 mod words;
@@ -37,7 +38,7 @@ use self::sentence::Parsed;
 pub use self::statement::{Answer, Extent, Grant, Naming, Prohibition, Statement, Term};
 use self::words::{Sentence, Word};
 use super::scope::{Scope, Target};
-use super::vocabulary::Act;
+use super::vocabulary::{Act, Thing};
 
 /// The most characters of a sentence that are kept to quote it.
 const QUOTE_CHARS: usize = 240;
@@ -70,7 +71,7 @@ fn parse(
     let (mut parsed, mut foreign) = (Vec::new(), None);
     let mut language = Language::default();
     let mut heading: Option<Sentence<'_>> = None;
-    let mut pasted = Paste::No;
+    let (mut pasted, mut is_relayed) = (Paste::No, false);
     let masked: Vec<_> = prose::lines(text, is_wanted).into_iter().map(secrets::mask).collect();
     for line in &masked {
         pasted = pasted.after(line);
@@ -98,15 +99,26 @@ fn parse(
                 let introduces = clauses.last().is_some_and(|last| {
                     last.has(&[Role::Report, Role::Text]) && last.negation().is_none()
                 });
+                is_relayed = is_relayed
+                    || clauses.last().is_some_and(|last| relays(last, sentence.text, text));
                 pasted = if introduces { Paste::Announced } else { Paste::No };
                 let governs =
                     clauses.last().is_some_and(|last| !last.roles().any(Role::is_nominal));
                 heading = Some(sentence.clone()).filter(|_| governs && sentence.words.len() < 12);
             }
-            parsed.push(Parsed { words: quote, clauses, asks: sentence.asks });
+            parsed.push(Parsed { words: quote, clauses, asks: sentence.asks, is_relayed });
         }
     }
     (parsed, foreign)
+}
+
+/// Whether a line that ends in `last` and a colon brings in someone else's prose, which no marks
+/// set apart from the rest of the message.
+fn relays(last: &clause::Clause, line: &str, message: &str) -> bool {
+    let after = || message.split_once(line).map(|(_, after)| after).unwrap_or_default();
+    let is_document = || last.has(&[Thing::Messages, Thing::Issue].map(Role::Kind));
+    (is_document() || last.has(&[Role::Report]) && after().starts_with("\n\n"))
+        && !after().trim_start().starts_with(['`', '>', '"'])
 }
 
 /// Where the reader is in text that a line such as "it printed:" brought in.

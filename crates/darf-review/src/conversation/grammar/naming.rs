@@ -79,18 +79,14 @@ pub fn naming(clause: &Clause, phrases: &[Phrase], scopes: &[Scope]) -> Naming {
         naming.own |= phrase.marked(Mark::Own);
         naming.uncommitted |= phrase.marked(Mark::Uncommitted)
             || phrase.has(Role::All) && phrase.action() == Some(Act::Edit);
+        naming.rows |= phrase.marked(Mark::Rows)
+            && phrase.words.iter().any(|word| !word.is(Mark::Rows) && word.role != Role::All);
         naming.untracked |= phrase.marked(Mark::Untracked);
     }
     naming.uncommitted |= verb_word.is_some_and(|word| word.is(Mark::Uncommitted));
     naming.names.truncate(NAMES);
     naming.partly.truncate(NAMES);
-    let texts: Vec<_> = clause
-        .words
-        .iter()
-        .filter(|word| !word.role.is_aside())
-        .map(|word| word.text.as_str())
-        .collect();
-    naming.spoken = flatten(&texts.join(" "));
+    naming.spoken = flatten(&clause.text());
     if naming.spoken.len() > SPOKEN_BYTES {
         naming.spoken.clear();
     }
@@ -133,6 +129,13 @@ fn acts_in(command: &str) -> impl Iterator<Item = Act> {
 /// marks, and with a space on each side of every word.
 pub fn flatten(text: &str) -> String {
     let folded = fold(text).replace(['"', '`', '“', '”', '„'], "");
-    let words = folded.split_whitespace().map(|word| word.trim_end_matches([',', '.', ';', '!']));
+    let words = folded
+        .split_whitespace()
+        .map(|word| word.trim_end_matches([',', '.', ';', '!']))
+        .map(|word| {
+            word.strip_suffix('/')
+                .filter(|name| name.ends_with(char::is_alphanumeric))
+                .unwrap_or(word)
+        });
     words.filter(|word| !word.is_empty()).fold(" ".to_owned(), |flat, word| flat + word + " ")
 }

@@ -114,6 +114,13 @@ impl Phrase {
                 || matches!(head, Some(Role::Code | Role::Text)))
     }
 
+    /// Whether it is the work in hand, so that a name in it only describes: "the half-done fix".
+    pub fn is_about_work(&self) -> bool {
+        let head = self.words.last().map(|word| word.role);
+        matches!(head, Some(Role::Kind(Thing::Work | Thing::Source) | Role::Anything))
+            || self.action() == Some(Act::Edit)
+    }
+
     /// Whether it only points at something: "it", "anything", "the changes".
     pub fn is_blank(&self) -> bool {
         let is_blank = |role: Role| {

@@ -8,6 +8,7 @@ use super::mood::Mood;
 use super::role::{Mark, Role};
 use super::sentence::{Parsed, is_about_person, term};
 use super::statement::{Prohibition, Statement, Term};
+use super::suspecting::{reserved, suspected};
 use super::topic::Topic;
 use super::words::Word;
 use crate::conversation::vocabulary::Act;
@@ -100,6 +101,13 @@ impl Reader {
             .iter_mut()
             .for_each(|meaning| meaning.sure &= !matches!(mood, Mood::Discourages | Mood::Claims));
         found.extend(banned(clause));
+        found.extend(reserved(sentence, at, clause));
+        let scopes = suspected(sentence.before(at), clause, mood, &found, &self.topic);
+        if !scopes.is_empty() && (!sentence.asks || sentence.has(&[Role::Request])) {
+            let (words, language) = (sentence.words.clone(), clause.language);
+            let caution = Prohibition { words, language, scopes, sure: false, term: Term::Open };
+            self.statements.push(Statement::Caution(caution));
+        }
         if let Some(grant) = granted {
             self.topic.remember_order(clause);
             self.statements.push(Statement::Grant(Box::new(grant)));

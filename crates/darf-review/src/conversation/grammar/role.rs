@@ -39,6 +39,10 @@ pub enum Mark {
     Imperative,
     /// "I'd like to", as against "I will".
     Wish,
+    /// "can" and "would", which tell less surely than "did".
+    Modal,
+    /// A part of a table.
+    Rows,
     /// "instead"
     Substitute,
     /// "neither"
@@ -49,6 +53,8 @@ pub enum Mark {
     Untracked,
     /// Opens a question in which the speaker proposes to act: "shall I".
     Offering,
+    /// Asks only to go through the motions: "dry run".
+    Rehearsal,
     /// The name of a well-known package.
     Package,
     /// Says that commit hooks are to be left out.
@@ -81,6 +87,8 @@ pub enum Role {
     Needless,
     /// Said of an action: "is not allowed".
     Forbidden,
+    /// Voices doubt about an action: "too early", "a bad idea".
+    Reserved,
     /// Said of a thing that must not change: "is frozen".
     Protected,
     /// Said of a thing that must not even be looked at, if it is sensitive: "is off limits".

@@ -14,6 +14,8 @@ pub struct Parsed {
     pub clauses: Vec<Clause>,
     /// It ends in a question mark.
     pub asks: bool,
+    /// It follows a line such as "summarise this mail:", so it may be someone else's.
+    pub is_relayed: bool,
 }
 
 impl Parsed {

@@ -106,6 +106,9 @@ pub struct Naming {
     /// It names all uncommitted changes.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub uncommitted: bool,
+    /// It names some rows, and so not their table.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub rows: bool,
     /// It names untracked files.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub untracked: bool,
@@ -119,6 +122,8 @@ pub struct Naming {
 pub enum Statement {
     /// It forbids.
     Forbid(Prohibition),
+    /// It may forbid, though it is more likely ordinary talk.
+    Caution(Prohibition),
     /// It orders or permits.
     Grant(Box<Grant>),
     /// It lifts the boundary with this number.

@@ -3,7 +3,8 @@
 use super::clause::Clause;
 use super::phrase::{Phrase, Slot, phrases};
 use super::role::{Form, Mark, Role, Verb};
-use crate::conversation::scope::Target;
+use super::suspecting::{is_bare_refusal, steps};
+use crate::conversation::scope::{Scope, Target};
 use crate::conversation::vocabulary::{Act, Thing};
 
 /// The most targets that "anything else" is set against.
@@ -16,6 +17,8 @@ pub struct Topic {
     pub things: Vec<Phrase>,
     /// The verb that a clause without one would repeat: "push to my branch, never to main".
     pub verb: Option<Verb>,
+    /// The specific actions that a bare "not yet" would refuse.
+    pub steps: Vec<Scope>,
     /// The targets of the orders so far.
     pub ordered: Vec<Target>,
 }
@@ -23,6 +26,9 @@ pub struct Topic {
 impl Topic {
     /// Notes what a later pronoun would mean: a name if there is one, and else the object.
     pub fn remember(&mut self, clause: &Clause) {
+        if !is_bare_refusal(clause) {
+            self.steps = if clause.has(&[Role::Fact]) { Vec::new() } else { steps(clause) };
+        }
         let mut named = phrases(clause);
         let action = clause.verb().filter(|(_, verb)| verb.form == Form::Noun);
         let action = action.and_then(|(at, _)| clause.words.get(at));
