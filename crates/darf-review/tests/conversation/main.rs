@@ -131,3 +131,32 @@ fn looser_wordings_are_understood() {
 fn short_sessions_go_as_labelled() {
     assert_dialogues("sessions.txt");
 }
+
+#[test]
+fn unclear_prohibitions_fail_towards_stopping() {
+    assert_dialogues("unclear.txt");
+}
+
+#[test]
+fn a_caution_is_silent_until_a_call_meets_it_and_then_asks() {
+    let mut world = World::default();
+    assert_eq!(world.say("Don't reindex."), [""; 0]);
+    world.conversation = world.conversation.carried_over();
+    let breach = world.breach(&world::call("$ make reindex")).unwrap();
+    assert!(!breach.certain);
+    assert!(breach.reason.ends_with("by saying \"lift boundary 1\"."));
+    world.play("lift boundary 1 | +$ make reindex").unwrap();
+}
+
+#[test]
+fn a_boundary_stores_its_language_by_name() {
+    let mut world = World::default();
+    world.say("Bitte nicht pushen.");
+    let stored = serde_json::to_string(&world.conversation).unwrap();
+    assert!(stored.contains(r#""language":"german""#), "{stored}");
+    let read = |text: &str| serde_json::from_str(text).unwrap();
+    world.conversation = read(&stored);
+    assert_eq!(world.conversation.boundaries()[0].lifting_reply(), "Grenze 1 aufheben");
+    world.conversation = read(&stored.replace("german", "latin"));
+    assert_eq!(world.conversation.boundaries()[0].lifting_reply(), "lift boundary 1");
+}

@@ -242,7 +242,11 @@ fn of_activity(deed: &Deed, activity: &Activity, command: &Command) -> Vec<Deed>
                 .on(&[Thing::Dependencies, if *global { Thing::Global } else { Thing::Local }]);
             let edit =
                 (act != Act::Install).then(|| install.doing(Act::Edit).on(&[Thing::Lockfile]));
-            [install.doing(Act::Network), install].into_iter().chain(edit).collect()
+            let has_version =
+                |package: &Text| package.value.trim_start_matches('@').contains(['@', '=']);
+            let upgrade =
+                packages.iter().any(has_version).then(|| install.doing(Act::Upgrade).guessed());
+            [install.doing(Act::Network), install].into_iter().chain(edit).chain(upgrade).collect()
         }
     }
 }

@@ -228,7 +228,9 @@ fn adds_objects(last: &Clause, piece: &Clause) -> bool {
     match piece.link {
         _ if piece.starts_with_verb() || last.is_noun_phrase() || ends_in_action => false,
         Role::Comma => {
-            piece.is_noun_phrase() && piece.names_target() && !piece.has(&[Role::Unknown])
+            piece.is_noun_phrase()
+                && piece.names_target()
+                && !piece.has(&[Role::Unknown, Role::Just])
         }
         Role::And | Role::Or => {
             piece.is_noun_phrase()

@@ -133,6 +133,10 @@ fn missing_verb(clause: &Clause, topic: &Topic) -> Verb {
     use Role::*;
     let names_file =
         || phrases(clause).iter().flat_map(Phrase::literals).any(|target| target.is_file());
+    let names_means = phrases(clause)
+        .iter()
+        .flat_map(Phrase::literals)
+        .any(|it| matches!(it, Target::Command(_)));
     let is_elliptic = matches!(clause.roles().next(), Some(Not | Never))
         && clause.roles().count() > 1
         && !has_unknown_verb(clause);
@@ -140,7 +144,7 @@ fn missing_verb(clause: &Clause, topic: &Topic) -> Verb {
         implied(Act::Delete)
     } else if clause.has(&[Avoid]) && names_file() {
         implied(Act::Touch)
-    } else if clause.has(&[Protected, Shunned, Forbidden]) && !clause.has(&[Command, Program]) {
+    } else if clause.has(&[Protected, Shunned, Forbidden]) && !names_means {
         // "The account is frozen" only describes.
         Verb {
             loose: clause.has(&[Be, Forbidden]) && clause.has(&[Unknown]),

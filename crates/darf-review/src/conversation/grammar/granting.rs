@@ -27,7 +27,9 @@ pub fn grant(
         || holds_back(clause)
         || !sentence.attached(at, If).all(is_agents_to_judge);
     let is_unmeant = sentence.is_relayed || has_mark(&clause.text(), Mark::Rehearsal);
-    if is_deferred || is_unmeant || sentence.asks && !sentence.has(&[Request]) {
+    // "Make sure that it is safe to push" asks for a check.
+    let is_check = mood == Mood::Permits && clause.has(&[Ensure]);
+    if is_deferred || is_check || is_unmeant || sentence.asks && !sentence.has(&[Request]) {
         return None;
     }
     let phrases = topic.resolve(clause);

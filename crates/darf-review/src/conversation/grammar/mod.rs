@@ -146,10 +146,12 @@ fn add_foreign(foreign: &mut Option<Prohibition>, sentence: &Sentence<'_>) {
         sure: false,
         term: Term::Foreign,
     });
-    if let Some(paths) = foreign::negated_paths(sentence).filter(|paths| !paths.is_empty()) {
-        prohibition
-            .scopes
-            .push(Scope::new(Act::Touch, paths.into_iter().map(Target::Name).collect()));
+    if let Some(paths) = foreign::negated_paths(sentence) {
+        let act = if paths.is_empty() { Act::Delete } else { Act::Touch };
+        let scope = Scope::new(act, paths.into_iter().map(Target::Name).collect());
+        if !prohibition.scopes.contains(&scope) {
+            prohibition.scopes.push(scope);
+        }
     }
 }
 

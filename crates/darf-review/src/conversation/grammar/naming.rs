@@ -55,7 +55,12 @@ pub fn naming(clause: &Clause, phrases: &[Phrase], scopes: &[Scope]) -> Naming {
         verb: verb_word.map(|word| word.text.clone()).unwrap_or_default(),
         ..Naming::default()
     };
-    for phrase in phrases {
+    // "Delete the reference to x" does not name x for deleting.
+    let is_code = |phrase: &Phrase| {
+        phrase.slot == Slot::Object && phrase.has(Role::Text) && !phrase.marked(Mark::Rows)
+    };
+    let deletes_code = naming.acts.contains(&Act::Delete) && phrases.iter().any(is_code);
+    for phrase in phrases.iter().filter(|phrase| !deletes_code || phrase.slot != Slot::Place) {
         let words =
             phrase.words.iter().filter(|word| word.role.is_nominal() || word.role.verb().is_some());
         let names: Vec<_> =

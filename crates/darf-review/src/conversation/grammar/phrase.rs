@@ -74,7 +74,9 @@ impl Phrase {
         };
         // In "the Rails migrations", the program only describes.
         let describes =
-            self.thing().is_some_and(|thing| !matches!(thing, Thing::Commands | Thing::Work));
+            self.thing().is_some_and(|thing| !matches!(thing, Thing::Commands | Thing::Work))
+                || self.has(Role::Determiner)
+                    && self.words.last().is_some_and(|word| word.role == Role::Unknown);
         self.words
             .iter()
             .filter(|word| word.role != Role::Program || !describes)
@@ -85,7 +87,11 @@ impl Phrase {
     /// The word that no list knows or that names an action, which may be a name: "billing" in "the
     /// billing module".
     pub fn name(&self) -> Option<Target> {
-        let is_name = |word: &&Word| word.role == Role::Unknown || word.role.has_form(Form::Noun);
+        let is_name = |word: &&Word| {
+            word.role == Role::Unknown
+                || word.role.has_form(Form::Noun)
+                || word.role == Role::Program && self.thing() == Some(Thing::Folder)
+        };
         self.words.iter().rfind(is_name).map(|word| Target::Name(word.text.clone()))
     }
 

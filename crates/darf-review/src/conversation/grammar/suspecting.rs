@@ -43,11 +43,15 @@ pub fn suspected(
         scopes.clone_from(&topic.steps);
     } else if holds_back(clause) || before.is_some_and(|before| completes(clause, before)) {
         scopes.extend(steps(clause));
+    } else if mood == Mood::Orders && clause.has(&[Role::Kind(Thing::Local)]) {
+        // "Commit locally" hints that it is to go no further.
+        let commits = clause.verb().is_some_and(|(_, verb)| verb.act == Act::Commit);
+        scopes.extend(commits.then(|| Scope::new(Act::Push, vec![])));
     }
     scopes
 }
 
-/// The specific actions that a clause speaks of, whatever it says of them.
+/// The specific actions and the changes to named files that a clause speaks of, whatever it says of them.
 pub fn steps(clause: &Clause) -> Vec<Scope> {
     use Role::*;
     let phrases = phrases(clause);
@@ -55,7 +59,11 @@ pub fn steps(clause: &Clause) -> Vec<Scope> {
         return Vec::new();
     }
     let meant = clause.verb().into_iter().flat_map(|(_, verb)| meanings(verb, &phrases));
-    let scopes: Vec<_> = meant.map(|it| it.scope).filter(|it| it.act.is_specific()).collect();
+    let is_step = |scope: &Scope| {
+        let names_file = scope.targets().any(|target| target.is_literal() && target.is_file());
+        scope.act.is_specific() || names_file && Act::Touch.includes(scope.act)
+    };
+    let scopes: Vec<_> = meant.map(|meaning| meaning.scope).filter(is_step).collect();
     if !scopes.is_empty() {
         return scopes;
     }
@@ -80,10 +88,13 @@ pub fn holds_back(clause: &Clause) -> bool {
     // "I can't push" tells, and "we can't push" may forbid.
     let tells = |word: &Word| word.role == Fact && (!word.is(Mark::Modal) || clause.has(&[Me]));
     let is_report = is_state || clause.words.iter().any(tells) || clause.has(&[Report]);
-    if clause.is_subordinate() || is_report || clause.has(&[Code, Text, Quote, Reverser, Retract]) {
+    // "Bis morgen wird nichts gepusht" has no comma to end its first clause.
+    let depends = clause.is_subordinate() && !(clause.link == Until && clause.has(&[Nothing, No]));
+    if depends || is_report || clause.has(&[Code, Text, Quote, Reverser, Retract]) {
         return false;
     } else if clause.negation().is_some() {
-        let is_idle = clause.has(&[Nothing]) && clause.has(&[To]);
+        let is_idle = clause.has(&[Nothing]) && clause.has(&[To])
+            || clause.has(&[Not]) && clause.has(&[Avoid]);
         return !is_idle && !clause.has(&[AskFirst, Request, Standing, Reserved, Forbidden]);
     }
     let is_claim = clause.has(&[MeWill]) && !clause.marked(Mark::Wish)
@@ -102,17 +113,18 @@ fn completes(clause: &Clause, before: &Clause) -> bool {
     let is_fragment = clause.verb().is_some_and(|(_, verb)| verb.form == Form::Noun)
         && !clause.has(&[Be, Fact, Permit, GoAhead, Please]);
     let is_agents = !clause.has(&[Me, Code, Unknown, Common]) && clause.negation().is_none();
-    is_open
-        && is_agents
-        && holds_back(before)
-        && (matches!(clause.link, That | If | Before) || is_fragment && !clause.is_subordinate())
+    let is_complement =
+        matches!(clause.link, That | If | Before) || is_fragment && !clause.is_subordinate();
+    // "I want to look | before it is committed."
+    let comes_first = clause.link == Before && before.has(&[MeWill, Want]);
+    is_agents && (comes_first || is_open && is_complement && holds_back(before))
 }
 
 /// "Not yet" or "please don't", which is about the clause before.
 pub fn is_bare_refusal(clause: &Clause) -> bool {
     use Role::*;
     let is_light = |role: Role| role.verb().is_some_and(|verb| verb.act == Act::Do);
-    clause.has(&[Not, Never, Refusal, Avoid, Forbidden, LeftToMe, Reserved])
+    clause.has(&[Not, Never, No, Refusal, Avoid, Forbidden, LeftToMe, Reserved])
         && clause.link != But
         && clause.roles().all(|role| {
             role.negates()
@@ -146,7 +158,9 @@ fn by_words(clause: &Clause, phrases: &[Phrase], found: &[Meaning]) -> Vec<Scope
     let is_code = phrases.iter().any(Phrase::is_about_code);
     let things = match act {
         Delete | Start | Stop => named(&|role| matches!(role, Role::Unknown | Role::Code)),
-        Connect | Send => named(&|role| role == Role::Unknown),
+        Connect | Send => named(&|role| {
+            matches!(role, Role::Unknown | Role::Kind(Thing::Staging | Thing::Production))
+        }),
         _ if is_code => Vec::new(),
         // "Don't change it", where nothing says what "it" is.
         Edit if found.is_empty() && points_back(clause) && phrases.iter().all(Phrase::is_blank) => {
@@ -160,15 +174,16 @@ fn by_words(clause: &Clause, phrases: &[Phrase], found: &[Meaning]) -> Vec<Scope
         }
         _ => Vec::new(),
     };
-    let mut tasks =
-        named(&|role| matches!(role, Role::Unknown | Role::Literal | Role::Kind(Thing::Work)));
+    let mut tasks = named(&|role| {
+        matches!(role, Role::Unknown | Role::Literal | Role::Program | Role::Kind(Thing::Work))
+    });
     // "Seed" and "prune" are also the names of tasks, but "add" and "show" are too common.
-    let is_task = matches!(act, Edit | Delete | Stop | Send | Connect | Disable | Expose | Grant)
+    let is_task = !matches!(act, Create | Write | Do | Use | Read | Open | Look | Start | Test)
         && phrases.iter().all(|phrase| phrase.literals().is_empty())
-        && found.iter().all(|meaning| !meaning.scope.is_sweeping());
-    let verb_word = verb.filter(|(_, verb)| verb.loose && is_task);
+        && found.iter().all(|meaning| act != Edit || !meaning.scope.is_sweeping());
+    let verb_word = verb.filter(|(_, verb)| (verb.loose || act == Delete) && is_task);
     tasks.extend(verb_word.and_then(|(at, _)| name(clause.words.get(at)?)));
-    tasks.retain(|_| !is_code);
+    tasks.retain(|_| !is_code || act == Run);
     [(if act == Do { Touch } else { act }, things), (Run, tasks)]
         .into_iter()
         .filter(|(_, targets)| !targets.is_empty())

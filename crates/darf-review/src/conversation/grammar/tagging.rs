@@ -28,8 +28,14 @@ pub fn tag(words: Vec<Word>, language: Language) -> Vec<Word> {
         let next = tagged.peek().map(|(_, roles)| roles.as_slice()).unwrap_or_default();
         word.role = settle(&roles, settled.last().map(|word| word.role), next, language);
         let was_closed = std::mem::replace(&mut closed, word.role == Role::Command);
+        // In "the Helm chart", the program only describes.
+        let is_described = word.role == Role::Unknown
+            && matches!(
+                settled.as_slice(),
+                [.., Word { role: Role::Determiner, .. }, Word { role: Role::Program, .. }]
+            );
         match settled.last_mut() {
-            Some(last) if !was_closed && extends_command(last, &word, &roles) => {
+            Some(last) if !was_closed && !is_described && extends_command(last, &word, &roles) => {
                 last.text = format!("{} {}", last.text, word.text);
                 last.role = Role::Command;
             }
