@@ -267,9 +267,9 @@ impl Question<'_> {
             && !says(Thing::Remote);
         let is_whole_table = self.naming.rows
             && spellings.iter().any(|spelling| mentions("drop truncate", spelling));
-        if self.finding.hazard == Some(Hazard::Release) && !self.agrees_on_release() {
-            return false;
-        } else if is_other_stage || is_local_ref || is_whole_table {
+        let is_other_release =
+            self.finding.hazard == Some(Hazard::Release) && !self.agrees_on_release();
+        if is_other_stage || is_local_ref || is_whole_table || is_other_release {
             return false;
         } else if !self.finding.specifics.is_empty() {
             return true;
