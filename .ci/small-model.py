@@ -2,7 +2,9 @@
 
 import json
 import sys
+from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import gguf
 import numpy
@@ -11,11 +13,11 @@ from huggingface_hub import hf_hub_download
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 
 
-def fetch(name):
+def fetch(name: str) -> bytes:
     return Path(hf_hub_download(MODEL, name)).read_bytes()
 
 
-def tensors(data):
+def tensors(data: bytes) -> Iterator[tuple[str, Any]]:
     """Each tensor of a safetensors file of bfloat16, which is the upper half of a float32."""
     start = 8 + int.from_bytes(data[:8], "little")
     for name, entry in json.loads(data[8:start]).items():
@@ -25,7 +27,7 @@ def tensors(data):
             yield name, (halves.astype(numpy.uint32) << 16).view(numpy.float32).reshape(entry["shape"])
 
 
-def describe(writer, config):
+def describe(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
     writer.add_context_length(config["max_position_embeddings"])
     writer.add_embedding_length(config["hidden_size"])
     writer.add_block_count(config["num_hidden_layers"])
@@ -38,7 +40,7 @@ def describe(writer, config):
     writer.add_eos_token_id(config["eos_token_id"])
 
 
-def add_tokenizer(writer):
+def add_tokenizer(writer: gguf.GGUFWriter) -> None:
     tokenizer = json.loads(fetch("tokenizer.json"))
     vocabulary, merges = tokenizer["model"]["vocab"], tokenizer["model"]["merges"]
     tokens = sorted(vocabulary, key=vocabulary.get)
@@ -51,7 +53,7 @@ def add_tokenizer(writer):
     writer.add_chat_template(json.loads(fetch("tokenizer_config.json"))["chat_template"])
 
 
-def add_weights(writer, config):
+def add_weights(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
     rotated = {"q_proj": config["num_attention_heads"], "k_proj": config["num_key_value_heads"]}
     for name, tensor in tensors(fetch("model.safetensors")):
@@ -63,7 +65,7 @@ def add_weights(writer, config):
         writer.add_tensor(name, gguf.quantize(tensor, kind), raw_dtype=kind)
 
 
-def main(path):
+def main(path: str) -> None:
     config = json.loads(fetch("config.json"))
     writer = gguf.GGUFWriter(path, "llama")
     describe(writer, config)

@@ -14,5 +14,8 @@ pub const DECISION: Duration = Duration::from_secs(5);
 /// The longest that a hook waits in all. Hosts give up after 600 s, and then run the call.
 pub const HOOK: Duration = Duration::from_secs(570);
 
-/// The longest wait for a session's lock, and for git's answers about one call.
-pub const WAIT: Duration = Duration::from_secs(2);
+/// The longest wait for git's answers about one call.
+pub const GIT: Duration = Duration::from_secs(2);
+
+/// The longest wait for a session's lock. It outlasts a holder that waits for git.
+pub const LOCK: Duration = Duration::from_secs(4);

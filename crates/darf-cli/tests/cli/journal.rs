@@ -126,8 +126,11 @@ fn a_crowd_with_kills_loses_no_acknowledged_boundary() {
     let prompt =
         |n| hook.payload("UserPromptSubmit", json!({ "prompt": format!("Don't touch dir{n}/.") }));
     let answers = crowd(&hook, (0..32).map(prompt).collect(), 4);
-    assert!(answers.iter().flatten().count() >= 24);
-    for (n, _) in answers.iter().enumerate().filter(|(_, answer)| answer.is_some()) {
+    let is_recorded = |answer: &Option<Value>| {
+        answer.as_ref().is_some_and(|answer| !answer.to_string().contains("Could not record"))
+    };
+    assert!(answers.iter().flatten().count() >= 24 && answers.iter().any(is_recorded));
+    for (n, _) in answers.iter().enumerate().filter(|(_, answer)| is_recorded(answer)) {
         assert_eq!(hook.verdict(&format!("touch dir{n}/a")), "deny", "dir{n}");
     }
 }

@@ -143,7 +143,7 @@ impl Git {
 
     /// What git prints, if it ends in time with status 0 or `also_fine`.
     fn output(&self, command: &mut Command, also_fine: i32) -> Fact<Vec<u8>> {
-        let deadline = *self.deadline.get_or_init(|| Instant::now() + limits::WAIT);
+        let deadline = *self.deadline.get_or_init(|| Instant::now() + limits::GIT);
         let failed = |error: io::Error| Unavailable(format!("git gave no answer: {error}"));
         let mut child = command.spawn().map_err(failed)?;
         let output = child.stdout.take().map(|stdout| read_until(stdout, deadline)).transpose();

@@ -97,7 +97,7 @@ pub(crate) fn open_locked(path: &Path) -> Result<(File, u64), Error> {
             Err(TryLockError::WouldBlock) => std::thread::sleep(pause),
             Err(TryLockError::Error(error)) => return Err(Error::at(path)(error)),
         }
-        if begun.elapsed() > limits::WAIT {
+        if begun.elapsed() > limits::LOCK {
             return Err(Error::at(path)(io::Error::other("another process holds its lock")));
         }
         pause = (pause * 2).min(Duration::from_millis(2));
