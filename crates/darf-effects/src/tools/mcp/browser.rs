@@ -47,11 +47,15 @@ pub(super) fn describe(run: &mut Run<'_, '_>, tool: &Tool<'_>) {
 /// A script can also make the page itself send data, which following its calls does not show.
 fn evaluate(run: &mut Run<'_, '_>, code: &Text) {
     run_in_browser(run, code);
-    if code.value.trim().trim_end_matches([';', ')', '}', ' ']).ends_with("document.cookie") {
-        run.operate(Operation::new(Verb::Reveal, Noun::Secret).named("cookies"));
+    let words = || code.value.split(|c: char| !c.is_alphanumeric());
+    let names = |list| words().any(|word| listed(list, word));
+    // Whatever the script returns is shown to the agent.
+    let stores_secret =
+        names("localStorage sessionStorage") && words().any(crate::secrets::is_secret_name);
+    if stores_secret || names("cookie cookieStore") {
+        run.operate(Operation::new(Verb::Reveal, Noun::Secret).named("the page's login"));
     }
-    let mut words = code.value.split(|c: char| !c.is_alphanumeric());
-    if code.value.contains("//") || words.any(|word| listed(PAGE_SENDERS, word)) {
+    if code.value.contains("//") || names(PAGE_SENDERS) {
         run.unknown(Unknown::Code("the script may make the page send its data somewhere".into()));
     }
 }
