@@ -11,9 +11,10 @@ use crate::{SETTINGS, confined, home, output, run};
 
 /// Runs its arguments on a new terminal, types a Ctrl-C when they print "ready", and prints the rest.
 const TERMINAL: &str = r#"
-import os, pty, sys
+import os, pty, signal, sys
 child, terminal = pty.fork()
 if child == 0:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # A background job inherits it as ignored.
     os.execv(sys.argv[1], sys.argv[1:])
 seen = b""
 try:
