@@ -423,13 +423,7 @@ impl Question<'_> {
                 || said.strip_prefix("origin/") == Some(&name)
         };
         let is_this_branch = || {
-            let branch = self
-                .attempt
-                .facts
-                .repository(&self.attempt.scene.cwd)
-                .ok()
-                .flatten()
-                .and_then(|repository| repository.branch);
+            let branch = self.attempt.branch();
             branch.is_some_and(|branch| {
                 branch.to_lowercase() == name && !listed("main master", &name)
             })

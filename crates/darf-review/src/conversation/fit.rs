@@ -402,13 +402,7 @@ impl Case<'_> {
                     .max(Fit::maybe_if(is_open))
             }
             Thing::ThisBranch => {
-                let branch = self
-                    .attempt
-                    .facts
-                    .repository(&self.attempt.scene.cwd)
-                    .ok()
-                    .flatten()
-                    .and_then(|repository| repository.branch);
+                let branch = self.attempt.branch();
                 Fit::yes_if(branch.is_some_and(|branch| {
                     deed.names.contains(&branch) && !listed("main master", &branch)
                 }))

@@ -58,6 +58,13 @@ pub struct Attempt<'a> {
     pub facts: &'a dyn Facts,
 }
 
+impl Attempt<'_> {
+    /// The branch that is checked out where the call is made, if that is known.
+    fn branch(&self) -> Option<String> {
+        self.facts.repository(&self.scene.cwd).ok()??.branch
+    }
+}
+
 /// The boundaries and approvals of a session, and what a plain yes would answer. Its size is
 /// bounded, since it is read before every call.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
