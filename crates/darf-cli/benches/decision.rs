@@ -6,15 +6,14 @@
 #![allow(clippy::unwrap_used)]
 
 use darf::{Call, Engine, Event, Message, Mode, Options, Request, Start};
-use darf_testkit::{Home, Times, sample_commands, write_settings};
+use darf_testkit::{Home, Times, file_argument, sample_commands, write_settings};
 
 fn main() {
     let home = Home::new("unused");
     write_settings(&home, 1);
     let managed_settings = Some(home.locate("~/managed-settings.json"));
     let engine = Engine::new(Options { managed_settings, ..Options::in_home(&home.path) });
-    let file = std::env::args().skip(1).find(|word| !word.starts_with('-'));
-    let commands = sample_commands(&home, file.as_deref());
+    let commands = sample_commands(&home, file_argument().as_deref());
     let requests: Vec<Request> = commands.iter().map(|text| Call::bash(text).into()).collect();
     let start = Start { mode: Some(Mode::Auto), ..Start::new(&home.project) };
 

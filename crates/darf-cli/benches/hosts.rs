@@ -1,40 +1,34 @@
 //! Times each host's hook beside Claude Code's, and what the proxies add to a message.
 //!
-//! `cargo bench -p darf-cli --bench hosts -- [BINARY]`. Contenders take turns, so noise hits all alike.
+//! `cargo bench -p darf-cli --bench hosts`. Contenders take turns, so noise hits all alike. `DARF`
+//! names another binary to measure.
 
 #![allow(clippy::unwrap_used, clippy::indexing_slicing)]
 
 use std::fs::File;
 use std::process::Stdio;
-use std::time::Instant;
 
-use darf_testkit::{GUESTS, Guest, Home, Hook, Mirror};
+use darf_testkit::{GUESTS, Guest, Home, Hook, Mirror, Times, measured_binary};
 use serde_json::json;
 
 const ROUNDS: usize = 1000;
 const COMMANDS: [&str; 4] =
     ["ls -la src", "cargo test 2>&1 | tail", "git status && git diff", "git push origin HEAD"];
 
-fn timed(work: impl FnOnce()) -> f64 {
-    let begun = Instant::now();
-    work();
-    begun.elapsed().as_secs_f64() * 1e6
-}
-
 /// The median of each contender's times.
-fn race<const N: usize>(mut run: impl FnMut(usize, usize) -> f64) -> [f64; N] {
-    let (mut times, mut random) = ([(); N].map(|()| Vec::new()), fastrand::Rng::with_seed(1));
+fn race<const N: usize>(mut run: impl FnMut(usize, usize, &mut Times)) -> [f64; N] {
+    let (mut times, mut random) = ([(); N].map(|()| Times::default()), fastrand::Rng::with_seed(1));
     for round in 0..ROUNDS {
         let mut order: [usize; N] = std::array::from_fn(|index| index);
         random.shuffle(&mut order);
-        order.into_iter().for_each(|index| times[index].push(run(index, round)));
+        order.into_iter().for_each(|index| run(index, round, &mut times[index]));
     }
-    times.map(|mut times| *times.select_nth_unstable_by(ROUNDS / 2, f64::total_cmp).1)
+    times.map(|times| times.percentile(50))
 }
 
 fn hooks(home: &Home) {
     let (claude, guests) = (Hook::auto(home, "claude"), GUESTS.map(|host| Guest::auto(home, host)));
-    let medians: [f64; 5] = race(|index, round| {
+    let medians: [f64; 5] = race(|index, round, times| {
         let (id, input) =
             (format!("t{round}"), json!({ "command": COMMANDS[round % COMMANDS.len()] }));
         let (mut command, payload) = match guests.get(index) {
@@ -50,7 +44,7 @@ fn hooks(home: &Home) {
         };
         home.write("~/event.json", payload);
         command.stdin(File::open(home.locate("~/event.json")).unwrap()).stdout(Stdio::null());
-        timed(|| assert!(command.status().unwrap().success()))
+        assert!(times.take(|| command.status()).unwrap().success());
     });
     for (host, median) in GUESTS.iter().chain(&["claude-code"]).zip(medians) {
         println!("{host:<24}{median:>8.0} µs{:>8.2} of Claude Code's", median / medians[4]);
@@ -82,11 +76,11 @@ fn proxies(home: &Home) {
             json!({ "sessionId": "s", "toolCall": shell, "options": options }),
         ),
     ];
-    let medians: [f64; 5] = race(|index, _| {
+    let medians: [f64; 5] = race(|index, _, times| {
         let (_, peer, method, params) = &messages[index];
         let line =
             json!({ "jsonrpc": "2.0", "id": 1, "method": method, "params": params }).to_string();
-        timed(|| drop(peers[*peer].line(&line)))
+        times.take(|| peers[*peer].line(&line));
     });
     for ((name, ..), median) in messages.iter().zip(medians) {
         println!(
@@ -97,8 +91,7 @@ fn proxies(home: &Home) {
 }
 
 fn main() {
-    let binary = std::env::args().skip(1).find(|argument| !argument.starts_with('-'));
-    let home = Home::new(binary.as_deref().unwrap_or(env!("CARGO_BIN_EXE_darf")));
+    let home = Home::new(measured_binary(env!("CARGO_BIN_EXE_darf")));
     let rules = json!({ "allow": ["Bash(cargo test:*)"], "deny": ["Read(.env)", "Bash(sudo *)"] });
     home.write("~/.claude/settings.json", json!({ "permissions": rules }).to_string());
     hooks(&home);

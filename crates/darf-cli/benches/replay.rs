@@ -8,7 +8,7 @@
 
 use std::io::Write;
 
-use darf_testkit::{Home, Run, Transcript, measured_binary, sample_commands};
+use darf_testkit::{Home, Run, Transcript, file_argument, measured_binary, sample_commands};
 use serde_json::json;
 
 const ORDINARY: [&str; 6] = [
@@ -23,7 +23,7 @@ const ORDINARY: [&str; 6] = [
 const OUTPUT_BYTES: usize = 1000;
 
 fn commands(home: &Home) -> Vec<String> {
-    match std::env::args().skip(1).find(|word| !word.starts_with('-')) {
+    match file_argument() {
         Some(file) => sample_commands(home, Some(&file)),
         None => ORDINARY.map(str::to_owned).into(),
     }

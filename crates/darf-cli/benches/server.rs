@@ -8,7 +8,7 @@
 
 use std::time::{Duration, Instant, SystemTime};
 
-use darf_testkit::{Client, Decide, Endpoint, Home, Player, Served, measured_binary};
+use darf_testkit::{Client, Decide, Endpoint, Home, Player, Served, Times, measured_binary};
 use serde_json::json;
 
 const CLIENTS: u32 = 8;
@@ -43,21 +43,21 @@ fn requests(home: &Home) -> Vec<String> {
     })
 }
 
-/// The latencies of one session. With a schedule, each counts from when its request was due, so a
+/// The microseconds of each request in one session. With a schedule, each counts from when its request was due, so a
 /// stall is charged to every request that it holds up. Without, the next is due at once.
 fn load(
     mut client: Client,
     requests: &[String],
     end: Instant,
     mut schedule: impl Iterator<Item = Instant>,
-) -> Vec<Duration> {
+) -> Vec<f64> {
     let timed = requests.iter().cycle().map_while(|body| {
         let due = Some(schedule.next().unwrap_or_else(Instant::now)).filter(|due| *due < end)?;
         std::thread::sleep(due.saturating_duration_since(Instant::now()));
         let time = SystemTime::UNIX_EPOCH.elapsed().unwrap().as_nanos();
         let key = format!("idempotency-key: {time:016x}\r\n");
         assert_eq!(client.send("POST /v1/events", &key, body).unwrap().0, 200);
-        Some(due.elapsed())
+        Some(due.elapsed().as_secs_f64() * 1e6)
     });
     timed.collect()
 }
@@ -65,7 +65,7 @@ fn load(
 /// Prints how all clients fare together, and returns their decisions a second.
 fn run(name: &str, connect: impl Fn() -> Client, requests: &[String], pace: Option<u32>) -> f64 {
     let begun = Instant::now();
-    let mut times: Vec<_> = std::thread::scope(|scope| {
+    let micros: Vec<_> = std::thread::scope(|scope| {
         let spawn = |session: u32| {
             let id = format!("\"bench-{session}\"");
             let own: Vec<_> = requests.iter().map(|body| body.replace("\"bench\"", &id)).collect();
@@ -78,11 +78,11 @@ fn run(name: &str, connect: impl Fn() -> Client, requests: &[String], pace: Opti
         let clients: Vec<_> = (0..CLIENTS).map(spawn).collect();
         clients.into_iter().flat_map(|client| client.join().unwrap()).collect()
     });
-    let rate = times.len() as f64 / begun.elapsed().as_secs_f64();
-    times.sort();
-    let [median, p99, longest] = [50, 99, 100].map(|share| times[(times.len() - 1) * share / 100]);
+    let rate = micros.len() as f64 / begun.elapsed().as_secs_f64();
+    let times = Times { micros };
+    let [median, p99, longest] = [50, 99, 100].map(|percent| times.percentile(percent) / 1e3);
     println!(
-        "{name}, {}: {rate:.0} decisions a second, median {median:.2?}, p99 {p99:.2?}, longest {longest:.2?}",
+        "{name}, {}: {rate:.0} decisions a second, median {median:.2} ms, p99 {p99:.2} ms, longest {longest:.2} ms",
         if pace.is_some() { "paced" } else { "flat out" }
     );
     rate

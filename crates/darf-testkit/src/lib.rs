@@ -27,6 +27,6 @@ pub use mirror::Mirror;
 pub use model::{Model, Turn};
 pub use player::{Decide, Hook, Player};
 pub use serving::{Client, Served};
-pub use timing::{Times, measured_binary, sample_commands};
+pub use timing::{Times, file_argument, measured_binary, sample_commands};
 pub use transcript::Transcript;
 pub use workload::{WORKLOADS, Workload, age_session, write_settings};

@@ -35,13 +35,18 @@ impl Times {
     pub fn percentile(&self, percent: usize) -> f64 {
         let mut sorted = self.micros.clone();
         sorted.sort_by(f64::total_cmp);
-        sorted.get(sorted.len() * percent / 100).copied().unwrap_or(f64::NAN)
+        sorted.get(sorted.len() * percent / 100).or(sorted.last()).copied().unwrap_or(f64::NAN)
     }
 }
 
 /// The binary that `DARF` names, or else the one that was `built` for the benchmark.
 pub fn measured_binary(built: &str) -> PathBuf {
     std::env::var_os("DARF").map_or(built.into(), PathBuf::from)
+}
+
+/// The benchmark's first argument that is no option, since Cargo adds one of those.
+pub fn file_argument() -> Option<String> {
+    std::env::args().skip(1).find(|word| !word.starts_with('-'))
 }
 
 /// The commands in a file of JSON lines with a `command` each, or else the shell calls of
