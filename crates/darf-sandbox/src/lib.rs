@@ -1,6 +1,6 @@
 //! Runs a command under a darf policy that the Linux kernel enforces.
 //!
-//! The policy becomes a list of mounts for bubblewrap, a seccomp filter, and the rules of a proxy
+//! The policy becomes mounts in bubblewrap's namespaces, a seccomp filter, and the rules of a proxy
 //! that is the only way to the network. On other systems every function refuses.
 
 #[cfg(not(target_os = "linux"))]

@@ -121,10 +121,10 @@ fn protected_paths_and_edit_denies_are_read_only_even_by_renaming_a_parent() {
             "echo {} > .claude/settings.local.json",
             "mv .claude moved",
             "mkdir -p .vscode && touch .vscode/tasks.json",
+            "chmod 755 .vscode; touch .vscode/tasks.json",
             "mkdir -p frozen && touch frozen/x",
         ],
     );
-    run(&home, "chmod 755 .vscode && touch .vscode/tasks.json");
     assert!(!home.locate(".vscode").exists());
     output(&home, r#"cat Cargo.lock && python3 -c 'import os; os.rename("db/free", "web/free")'"#);
 }

@@ -8,6 +8,7 @@ mod git;
 mod hook;
 mod network;
 mod process;
+mod setup;
 
 use std::process::Command;
 

@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 use std::io::{self, ErrorKind};
 use std::ops::Bound;
-use std::os::unix::fs::MetadataExt;
+use std::os::unix::fs::{FileTypeExt, MetadataExt};
 use std::path::{Path, PathBuf};
 
-use super::bubblewrap::Bubblewrap;
+use super::mounts::{Action, Step};
 use super::store::Store;
+use crate::Error;
 
 /// What is taken away from a path and all that is under it, from the mildest to the strictest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,14 +39,6 @@ struct Entry {
     restrictions: BTreeMap<Restriction, String>,
 }
 
-impl Entry {
-    /// Whether it is enough that nothing written to `path` reaches the disk. A confined agent would
-    /// read its settings from there all the same.
-    fn is_idle(&self, path: &Path) -> bool {
-        self.restrictions.keys().eq([&Restriction::Guarded]) && !path.ends_with(".claude")
-    }
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum View {
     ReadOnly,
@@ -54,9 +47,13 @@ enum View {
     Hidden,
 }
 
-/// The real paths that differ from the rest of the disk, which is read-only. Parents sort first.
 #[derive(Debug, Default)]
-pub struct Layout(BTreeMap<PathBuf, Entry>);
+pub struct Layout {
+    /// The real paths that differ from the rest of the disk, which is read-only. Parents sort first.
+    entries: BTreeMap<PathBuf, Entry>,
+    /// What is made in replaced folders.
+    contents: Vec<Step>,
+}
 
 /// Where `path` leads, or `path` itself if it leads nowhere.
 pub fn real(path: &Path) -> PathBuf {
@@ -67,7 +64,7 @@ impl Layout {
     /// Where `path` leads. Most paths lie right in a folder that is known to be real, which spares
     /// a system call for each folder above it.
     fn resolve(&self, path: &Path) -> io::Result<PathBuf> {
-        let known = path.parent().and_then(|parent| Some(self.0.get_key_value(parent)?.0));
+        let known = path.parent().and_then(|parent| Some(self.entries.get_key_value(parent)?.0));
         let Some((parent, name)) = known.zip(path.file_name()) else { return path.canonicalize() };
         let path = parent.join(name);
         if path.symlink_metadata()?.is_symlink() { path.canonicalize() } else { Ok(path) }
@@ -76,7 +73,7 @@ impl Layout {
     /// Gives access to where `path` leads, if it exists.
     pub fn grant(&mut self, path: &Path, grant: Grant) {
         if let Ok(real) = self.resolve(path) {
-            let entry = self.0.entry(real).or_default();
+            let entry = self.entries.entry(real).or_default();
             entry.grant = entry.grant.take().max(Some(grant));
         }
     }
@@ -92,8 +89,13 @@ impl Layout {
             }
             Err(_) => return,
         };
-        let restrictions = &mut self.0.entry(real).or_default().restrictions;
+        let restrictions = &mut self.entries.entry(real).or_default().restrictions;
         restrictions.entry(restriction).or_insert_with(|| source.to_owned());
+    }
+
+    /// Makes a file or a link at the real `path` in a replaced folder, unless that is hidden.
+    pub fn put(&mut self, path: PathBuf, action: Action) {
+        self.contents.push((path, action));
     }
 
     /// Whether the command could write to the real `path`.
@@ -104,20 +106,21 @@ impl Layout {
     /// Where `path` would be made, if the command could make it.
     pub fn makeable(&self, path: &Path) -> Option<PathBuf> {
         let parent = path.parent()?;
-        let parent = if self.0.contains_key(parent) { parent.to_owned() } else { real(parent) };
+        let parent =
+            if self.entries.contains_key(parent) { parent.to_owned() } else { real(parent) };
         self.is_writable(&parent).then_some(parent.join(path.file_name()?))
     }
 
     /// Each restricted path with its strictest restriction and the source of that.
     pub fn restricted(&self) -> impl Iterator<Item = (&Path, Restriction, &str)> {
-        self.0.iter().filter_map(|(path, entry)| {
+        self.entries.iter().filter_map(|(path, entry)| {
             let (restriction, source) = entry.restrictions.last_key_value()?;
             Some((path.as_path(), *restriction, source.as_str()))
         })
     }
 
     fn view(&self, path: &Path) -> View {
-        let mut entries: Vec<_> = path.ancestors().filter_map(|p| self.0.get(p)).collect();
+        let mut entries: Vec<_> = path.ancestors().filter_map(|p| self.entries.get(p)).collect();
         entries.reverse();
         let (mut view, mut is_fixed) = (View::ReadOnly, false);
         for entry in entries {
@@ -142,7 +145,7 @@ impl Layout {
 
     /// Whether anything under `folder` shows.
     fn has_opening(&self, folder: &Path) -> bool {
-        let later = self.0.range::<Path, _>((Bound::Excluded(folder), Bound::Unbounded));
+        let later = self.entries.range::<Path, _>((Bound::Excluded(folder), Bound::Unbounded));
         let mut below = later.take_while(|(path, _)| path.starts_with(folder));
         below.any(|(path, _)| self.view(path) != View::Hidden)
     }
@@ -150,7 +153,7 @@ impl Layout {
     /// The writable folders whose renaming would carry a path away from its protection, or put a
     /// link in the place of a grant. The deepest comes first.
     fn pins(&self) -> Vec<&Path> {
-        let folders = self.0.keys().flat_map(|path| path.ancestors());
+        let folders = self.entries.keys().flat_map(|path| path.ancestors());
         let is_movable = |path: &&Path| {
             self.is_writable(path) && path.parent().is_some_and(|parent| self.is_writable(parent))
         };
@@ -161,51 +164,56 @@ impl Layout {
         pins
     }
 
-    pub fn mount(&self, bubblewrap: &mut Bubblewrap, store: &Store) -> io::Result<()> {
-        // No mount point can be renamed, even one that a later mount covers. So a pin is mounted
-        // first and covered, and moving a file across it stays a plain rename.
-        for pin in self.pins() {
-            bubblewrap.option("--tmpfs", [pin]);
+    /// The steps from a read-only disk to this layout.
+    pub fn steps(&self, store: &Store) -> Result<Vec<Step>, Error> {
+        // A mount there would cover the sandbox's own `/dev` and `/proc`.
+        if self.view(Path::new("/")) != View::ReadOnly {
+            let why = "the settings open or hide the whole disk. Name the folders instead of `/`";
+            return Err(Error::Policy(why.into()));
         }
-        let (mut to_imitate, mut to_blank, mut to_close) = (Vec::new(), Vec::new(), Vec::new());
-        for (path, entry) in &self.0 {
-            let (path, view) = (path.as_path(), self.view(path));
-            let above = path.parent().map_or(View::ReadOnly, |parent| self.view(parent));
-            match (view, &entry.grant) {
-                (View::Private, Some(Grant::Replaced(Some(other)))) => {
-                    bubblewrap.option("--bind", [other.as_path(), path]);
+        let (mut steps, mut last, mut pins) = (Vec::new(), Vec::new(), self.pins());
+        for (path, entry) in self.entries.iter().filter(|(path, _)| !is_of_a_process(path)) {
+            let view = self.view(path);
+            let above = path.parent().map_or(view, |parent| self.view(parent));
+            let kind = path.metadata().map(|found| found.file_type());
+            let is_folder = kind.as_ref().is_ok_and(|kind| kind.is_dir());
+            let action = match (view, &entry.grant) {
+                (View::Private, Some(Grant::Replaced(other))) => {
+                    other.clone().map_or(Action::Memory, Action::Open)
                 }
-                (View::Private, Some(Grant::Replaced(None))) => {
-                    bubblewrap.option("--tmpfs", [path])
-                }
-                _ if view == above => {}
-                (View::Private, _) => {}
-                (View::Writable, _) => bubblewrap.option("--bind", [path, path]),
-                (View::ReadOnly, _) => match store.stand_in(path) {
-                    Some(vacancy) if entry.is_idle(path) => to_imitate.push((vacancy, path)),
-                    stand_in => bubblewrap.option("--ro-bind", [stand_in.unwrap_or(path), path]),
-                },
+                _ if view == above => continue,
+                (View::Private, _) => continue,
+                // No bound device can be opened, so this would only break the sandbox's own.
+                (View::Writable, _) if kind.is_ok_and(|kind| kind.is_char_device()) => continue,
+                (View::Writable, _) => Action::Open(path.clone()),
+                (View::ReadOnly, _) => Action::Show(store.stand_in(path)),
                 (View::Hidden, _) if self.has_opening(path) => {
-                    bubblewrap.option("--tmpfs", [path]);
-                    to_close.push(path);
+                    last.push((path.clone(), Action::Freeze));
+                    Action::Memory
                 }
-                // Nobody would look there for what a command has written after unlocking it.
-                (View::Hidden, _) if above == View::ReadOnly && path.is_dir() => {
-                    to_blank.push(path)
-                }
-                (View::Hidden, _) => bubblewrap.option("--ro-bind", [store.mask(path), path]),
+                (View::Hidden, _) => Action::Show(store.mask(is_folder)),
+            };
+            if matches!(above, View::Private | View::Hidden) || path.starts_with("/dev") {
+                steps.push((path.clone(), Action::Point { is_folder }));
             }
+            // No mount point can be renamed, even one that a later mount covers. So the pins are
+            // mounted in a copy that is then covered, and moving a file across one stays a rename.
+            if view == View::Writable && pins.iter().any(|pin| pin.starts_with(path)) {
+                steps.push((path.clone(), Action::Show(path.clone())));
+                let below = pins.extract_if(.., |pin| pin.starts_with(path));
+                steps.extend(below.map(|pin| (pin.to_owned(), Action::Show(store.mask(true)))));
+            }
+            steps.push((path.clone(), action));
         }
-        // Each bind reads the whole mount table, so these come after the binds. Nothing lies in them.
-        for (vacancy, path) in to_imitate {
-            bubblewrap.imitate(vacancy, path)?;
-        }
-        to_blank.into_iter().for_each(|folder| bubblewrap.blank(folder));
-        for folder in to_close {
-            bubblewrap.option("--remount-ro", [folder]);
-        }
-        Ok(())
+        let contents = self.contents.iter().filter(|(path, _)| self.view(path) == View::Private);
+        Ok(steps.into_iter().chain(contents.cloned()).chain(last).collect())
     }
+}
+
+/// The machine's processes are not in the sandbox's `/proc`, so there is nothing to mount on.
+fn is_of_a_process(path: &Path) -> bool {
+    let first = path.strip_prefix("/proc").ok().and_then(|rest| rest.iter().next()?.to_str());
+    first.is_some_and(|name| name.parse::<u32>().is_ok())
 }
 
 /// The folder above `path` that cannot be entered, if this user could change that.

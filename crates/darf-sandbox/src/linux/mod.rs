@@ -2,44 +2,49 @@
 //!
 //! ```text
 //! darf run (proxy, signals) ─▶ bwrap ─▶ darf as process 1 ─▶ the command
+//!                           └▶ a deputy, which makes the mounts and ends
 //! ```
+//!
+//! bubblewrap starts while darf searches the project. The command waits until the mounts are made.
 
 mod agent;
 mod bubblewrap;
 mod caches;
 mod credentials;
+mod deputy;
 mod filter;
 mod git;
 mod hosts;
 mod init;
 mod layout;
+mod mounts;
 mod placeholder;
 mod plan;
 mod proxy;
 mod relay;
 mod report;
 mod rules;
+mod sandbox;
 mod settings;
 mod signals;
 mod store;
 mod survey;
 mod temporary;
 
-use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
-use std::process::{ExitCode, ExitStatus};
+use std::process::{Command, ExitCode, ExitStatus};
 
-pub use bubblewrap::probe;
 use darf::Engine;
 use darf::policy::Policy;
 pub use init::serve_as_init;
 pub use relay::relay_hook;
+pub use sandbox::probe;
 
-use self::bubblewrap::Bubblewrap;
 use self::hosts::Hosts;
 use self::plan::Plan;
 use self::proxy::Proxy;
 use self::relay::Relay;
+use self::sandbox::Sandbox;
 use self::settings::Settings;
 use self::store::Store;
 use crate::{Error, Job, Tell};
@@ -59,39 +64,37 @@ fn confine(engine: &Engine, job: &Job, tell: Tell) -> Result<ExitStatus, Error> 
     let scene = engine.scene(&job.project);
     let settings = Settings::read(&policy, &scene, tell)?;
     let store = Store::open(engine.options())?;
-    let mut plan = Plan::draw(engine, &policy, &settings, job, &store, tell)?;
+    let mut plan = Plan::open(engine, &policy, &settings, &scene, &store, tell)?;
     let mut hosts = Hosts::new(&policy, &settings);
-    let mut bubblewrap = Bubblewrap::find(|folder| plan.layout.is_writable(folder))?;
     if job.is_agent {
         agent::hosts().for_each(|host| hosts.allow(&host));
-        agent::furnish(engine.options(), &mut plan.layout, &mut bubblewrap)?;
+        plan.variables.extend(agent::furnish(engine.options(), &mut plan.layout)?);
     }
-    plan.layout.mount(&mut bubblewrap, &store)?;
-    bubblewrap.filter(&filter::program(settings.unix_sockets)?)?;
-    bubblewrap.set(VARIABLE, if job.is_agent { "agent" } else { "command" });
-    for (name, value) in proxy::variables(&hosts).into_iter().chain(plan.variables.drain(..)) {
-        bubblewrap.set(name, value);
-    }
+    let mut bubblewrap = Command::new(bubblewrap::find(|folder| plan.layout.is_writable(folder))?);
+    bubblewrap.env(VARIABLE, if job.is_agent { "agent" } else { "command" });
+    bubblewrap.envs(proxy::variables(&hosts)).envs(plan.variables.drain(..));
+    let filter = filter::program(settings.unix_sockets)?;
+    let mut sandbox = Sandbox::start(bubblewrap, &filter, &plan.binary, &job.command)?;
 
-    let (control, inner) = UnixStream::pair()?;
-    let arguments = init::arguments(&plan.binary, bubblewrap.pass(inner.into())?, &job.command);
-    let mut process = bubblewrap.spawn(arguments)?;
-    let Some(listener) = init::receive_listener(&control) else {
-        process.wait()?;
+    plan.guard(engine, &policy, &settings, job, tell)?;
+    let listener = sandbox.mount(&plan.layout.steps(&store)?).or_else(|unfit| {
         probe()?;
-        return Err(Error::Policy("bubblewrap could not set up the sandbox; see above".into()));
-    };
+        Err(Error::Policy(unfit.to_string()))
+    })?;
+    if let Some(status) = signals::early_end() {
+        return Ok(status);
+    }
+    sandbox.release()?;
     let relay = job.is_agent.then(|| Relay::new(&plan.binary, engine.options(), &job.project));
     Proxy::new(hosts, relay, tell).serve(listener);
-    signals::pass_on(control.try_clone()?);
-    let status = init::receive_status(&control).map_or_else(|| process.wait(), Ok)?;
+    let status = sandbox.status()?;
 
     if !status.success() {
         report::likely_refusals(&plan.layout, &job.command).for_each(|line| tell(&line));
     }
     plan.intrusions().iter().for_each(|line| tell(line));
+    // The placeholders go while the kernel takes the namespaces down.
     drop(plan);
-    process.wait()?;
     Ok(status)
 }
 

@@ -39,6 +39,8 @@ pub struct Plan<'p> {
     pub binary: PathBuf,
     store: &'p Store,
     rules: PathRules<'p>,
+    /// The real paths of the folders that are worked in.
+    folders: Vec<PathBuf>,
     surveys: Vec<Survey>,
     git_folders: Vec<PathBuf>,
     watched: BTreeSet<Watched>,
@@ -46,15 +48,15 @@ pub struct Plan<'p> {
 }
 
 impl<'p> Plan<'p> {
-    pub fn draw(
+    /// Makes the grants, after which nothing more becomes writable. It does not search the project.
+    pub fn open(
         engine: &Engine,
         policy: &'p Policy,
         settings: &'p Settings,
-        job: &Job,
+        scene: &Scene,
         store: &'p Store,
         tell: Tell,
     ) -> Result<Self, Error> {
-        let (options, scene) = (engine.options(), engine.scene(&job.project));
         if real(&scene.home).starts_with(real(&scene.project)) {
             return Err(Error::Policy(format!(
                 "the project would be {}, which holds the home folder. Run it in a project's folder",
@@ -66,35 +68,58 @@ impl<'p> Plan<'p> {
             variables: vec![("TMPDIR", TEMPORARY.into())],
             binary: std::env::current_exe()?,
             store,
-            rules: PathRules::new(policy, &settings.denials, &scene),
+            rules: PathRules::new(policy, &settings.denials, scene),
+            folders: Vec::new(),
             surveys: Vec::new(),
             git_folders: Vec::new(),
             watched: BTreeSet::new(),
             placeholders: Vec::new(),
         };
-        let folders = plan.open(policy, settings, &scene, tell);
-        for folder in &folders {
-            if policy.working_directories().iter().any(|working| real(working) == *folder) {
-                plan.guard_repository(engine, folder)?;
-                plan.reserve_protected(folder)?;
-            }
-            plan.guard_tree(folder)?;
+        plan.folders = plan.grant(policy, settings, scene, tell);
+        for folder in plan.working_folders(policy) {
+            plan.guard_repository(engine, &folder)?;
         }
-        plan.guard_settings(policy, options)?;
-        plan.guard_denied(&folders, tell)?;
-        credentials::hide(&mut plan.layout, &scene.home);
-        if policy.blocks_reads_outside() {
-            let source = "`blockReadsOutsideWorkingDirectories`";
-            plan.layout.restrict(&scene.home, Restriction::Veiled, source);
-        }
-        let needed = folders.iter().chain(&plan.git_folders).chain([&scene.home, &plan.binary]);
-        let needed: Vec<_> = needed.chain(&settings.allow_read).map(|path| real(path)).collect();
-        temporary::replace(&mut plan.layout, engine, job, &needed)?;
         Ok(plan)
     }
 
-    /// Makes the grants, and returns the real paths of the folders that are worked in.
-    fn open(
+    /// Makes the restrictions, for which it searches every writable folder.
+    pub fn guard(
+        &mut self,
+        engine: &Engine,
+        policy: &Policy,
+        settings: &Settings,
+        job: &Job,
+        tell: Tell,
+    ) -> Result<(), Error> {
+        let (options, folders) = (engine.options(), self.folders.clone());
+        let working = self.working_folders(policy);
+        for folder in &folders {
+            if working.contains(folder) {
+                self.reserve_protected(folder)?;
+            }
+            self.guard_tree(folder)?;
+        }
+        self.guard_settings(policy, options)?;
+        self.guard_denied(&folders, tell)?;
+        let home = engine.scene(&job.project).home;
+        credentials::hide(&mut self.layout, &home);
+        if policy.blocks_reads_outside() {
+            let source = "`blockReadsOutsideWorkingDirectories`";
+            self.layout.restrict(&home, Restriction::Veiled, source);
+        }
+        let needed = [&home, &self.binary].into_iter().chain(&settings.allow_read);
+        let needed = needed.chain(&self.git_folders).map(|path| real(path)).chain(folders);
+        temporary::replace(&mut self.layout, engine, job, &needed.collect::<Vec<_>>())
+    }
+
+    /// The working directories among the folders, which `allowWrite` adds to.
+    fn working_folders(&self, policy: &Policy) -> Vec<PathBuf> {
+        let working: Vec<_> = policy.working_directories().iter().map(|path| real(path)).collect();
+        self.folders.iter().filter(|folder| working.contains(folder)).cloned().collect()
+    }
+
+    /// Grants what the settings open, and returns the real paths of the folders that are worked in.
+    fn grant(
         &mut self,
         policy: &Policy,
         settings: &Settings,

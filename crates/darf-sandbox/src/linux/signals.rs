@@ -37,6 +37,37 @@ pub fn block() {
     mask(libc::SIG_BLOCK, &PASSED);
 }
 
+/// Does `work` with every signal blocked.
+pub fn without_any<T>(work: impl FnOnce() -> T) -> T {
+    let (mut all, mut before) = (set_of(&[]), set_of(&[]));
+    // SAFETY: both sets are valid.
+    unsafe {
+        libc::sigfillset(&mut all);
+        libc::pthread_sigmask(libc::SIG_SETMASK, &all, &mut before);
+    }
+    let outcome = work();
+    // SAFETY: the set is valid, and the old mask is not asked for.
+    unsafe { libc::pthread_sigmask(libc::SIG_SETMASK, &before, std::ptr::null_mut()) };
+    outcome
+}
+
+/// The end that a command would have met by a signal that has come before its start.
+pub fn early_end() -> Option<ExitStatus> {
+    let mut pending = set_of(&[]);
+    // SAFETY: the set is valid.
+    unsafe { libc::sigpending(&mut pending) };
+    let is_fatal = |signal: &c_int| {
+        let mut action = MaybeUninit::<libc::sigaction>::zeroed();
+        // SAFETY: the pointers are valid, no action is set, and zeroes are a valid `sigaction`.
+        unsafe {
+            libc::sigismember(&pending, *signal) == 1
+                && libc::sigaction(*signal, std::ptr::null(), action.as_mut_ptr()) == 0
+                && action.assume_init().sa_sigaction != libc::SIG_IGN
+        }
+    };
+    PASSED.into_iter().filter(|signal| *signal != SIGWINCH).find(is_fatal).map(ExitStatus::from_raw)
+}
+
 pub fn unblock_for(command: &mut Command) {
     let unblock = || {
         mask(libc::SIG_UNBLOCK, &PASSED);

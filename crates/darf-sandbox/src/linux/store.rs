@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 
 use darf::Options;
 
+use super::layout::real;
 use super::placeholder;
 use crate::Error;
 
@@ -29,6 +30,8 @@ pub fn make_private(folder: &Path) -> io::Result<()> {
 impl Store {
     pub fn open(options: &Options) -> Result<Self, Error> {
         let folder = options.state_folder.join("sandbox");
+        make_private(&folder).map_err(Error::at(&folder))?;
+        let folder = real(&folder);
         let [file_mask, folder_mask, vacancy] =
             ["file-mask", "folder-mask", "vacancy"].map(|name| folder.join(name));
         let store = Self { folder, file_mask, folder_mask, vacancy };
@@ -49,14 +52,14 @@ impl Store {
         }
     }
 
-    /// What is mounted over `path` to hide it.
-    pub fn mask(&self, path: &Path) -> &Path {
-        if path.is_dir() { &self.folder_mask } else { &self.file_mask }
+    /// What is mounted over a folder or a file to hide it.
+    pub fn mask(&self, is_folder: bool) -> PathBuf {
+        if is_folder { &self.folder_mask } else { &self.file_mask }.clone()
     }
 
-    /// What is mounted over `path` if it is only a placeholder.
-    pub fn stand_in(&self, path: &Path) -> Option<&Path> {
-        placeholder::is_vacant(path).then_some(&self.vacancy)
+    /// What shows where `path` is read-only: itself, unless it is only a placeholder.
+    pub fn stand_in(&self, path: &Path) -> PathBuf {
+        if placeholder::is_vacant(path) { &self.vacancy } else { path }.to_owned()
     }
 
     /// The file that remembers the survey of `root`.

@@ -4,7 +4,7 @@ use std::path::{Component, Path, PathBuf};
 
 use darf::Engine;
 
-use super::layout::{Grant, Layout};
+use super::layout::{Grant, Layout, real};
 use super::store::make_private;
 use crate::{Error, Job};
 
@@ -32,11 +32,11 @@ pub fn replace(
         let first = path.strip_prefix(temporary).ok().and_then(|rest| rest.components().next());
         let Some(Component::Normal(name)) = first else { continue };
         layout.grant(&temporary.join(name), Grant::Readable);
-        // bubblewrap would follow a link that an earlier command left at the mount point.
+        // Nothing is mounted on a link, which an earlier command may have left there.
         if let Some(link) = own.as_ref().map(|own| own.join(name)).filter(|at| at.is_symlink()) {
             std::fs::remove_file(&link).map_err(Error::at(&link))?;
         }
     }
-    layout.grant(temporary, Grant::Replaced(own));
+    layout.grant(temporary, Grant::Replaced(own.as_deref().map(real)));
     Ok(())
 }
