@@ -1,6 +1,7 @@
 //! What a confined command sees of each path, and the mounts that make it so.
 
 use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
 use std::io::{self, ErrorKind};
 use std::ops::Bound;
 use std::os::unix::fs::{FileTypeExt, MetadataExt};
@@ -49,8 +50,9 @@ enum View {
 
 #[derive(Debug, Default)]
 pub struct Layout {
-    /// The real paths that differ from the rest of the disk, which is read-only. Parents sort first.
-    entries: BTreeMap<PathBuf, Entry>,
+    /// The real paths that differ from the rest of the disk, which is read-only. A real path has one
+    /// spelling, so they are compared as bytes, which is quicker. Parents sort first.
+    entries: BTreeMap<OsString, Entry>,
     /// What is made in replaced folders.
     contents: Vec<Step>,
 }
@@ -64,16 +66,27 @@ impl Layout {
     /// Where `path` leads. Most paths lie right in a folder that is known to be real, which spares
     /// a system call for each folder above it.
     fn resolve(&self, path: &Path) -> io::Result<PathBuf> {
-        let known = path.parent().and_then(|parent| Some(self.entries.get_key_value(parent)?.0));
-        let Some((parent, name)) = known.zip(path.file_name()) else { return path.canonicalize() };
-        let path = parent.join(name);
-        if path.symlink_metadata()?.is_symlink() { path.canonicalize() } else { Ok(path) }
+        let is_link = path.symlink_metadata()?.is_symlink();
+        let known = path.parent().filter(|parent| !is_link && self.has(parent));
+        // A closing slash or dot would have hidden a link.
+        match known.zip(path.file_name()).map(|(parent, name)| parent.join(name)) {
+            Some(plain) if plain.as_os_str() == path.as_os_str() => Ok(plain),
+            _ => path.canonicalize(),
+        }
+    }
+
+    fn has(&self, path: &Path) -> bool {
+        self.entries.contains_key(path.as_os_str())
+    }
+
+    fn all(&self) -> impl Iterator<Item = (&Path, &Entry)> {
+        self.entries.iter().map(|(path, entry)| (Path::new(path), entry))
     }
 
     /// Gives access to where `path` leads, if it exists.
     pub fn grant(&mut self, path: &Path, grant: Grant) {
         if let Ok(real) = self.resolve(path) {
-            let entry = self.entries.entry(real).or_default();
+            let entry = self.entries.entry(real.into()).or_default();
             entry.grant = entry.grant.take().max(Some(grant));
         }
     }
@@ -89,7 +102,7 @@ impl Layout {
             }
             Err(_) => return,
         };
-        let restrictions = &mut self.entries.entry(real).or_default().restrictions;
+        let restrictions = &mut self.entries.entry(real.into()).or_default().restrictions;
         restrictions.entry(restriction).or_insert_with(|| source.to_owned());
     }
 
@@ -106,21 +119,21 @@ impl Layout {
     /// Where `path` would be made, if the command could make it.
     pub fn makeable(&self, path: &Path) -> Option<PathBuf> {
         let parent = path.parent()?;
-        let parent =
-            if self.entries.contains_key(parent) { parent.to_owned() } else { real(parent) };
+        let parent = if self.has(parent) { parent.to_owned() } else { real(parent) };
         self.is_writable(&parent).then_some(parent.join(path.file_name()?))
     }
 
     /// Each restricted path with its strictest restriction and the source of that.
     pub fn restricted(&self) -> impl Iterator<Item = (&Path, Restriction, &str)> {
-        self.entries.iter().filter_map(|(path, entry)| {
+        self.all().filter_map(|(path, entry)| {
             let (restriction, source) = entry.restrictions.last_key_value()?;
-            Some((path.as_path(), *restriction, source.as_str()))
+            Some((path, *restriction, source.as_str()))
         })
     }
 
     fn view(&self, path: &Path) -> View {
-        let mut entries: Vec<_> = path.ancestors().filter_map(|p| self.entries.get(p)).collect();
+        let mut entries: Vec<_> =
+            path.ancestors().filter_map(|p| self.entries.get(p.as_os_str())).collect();
         entries.reverse();
         let (mut view, mut is_fixed) = (View::ReadOnly, false);
         for entry in entries {
@@ -145,21 +158,23 @@ impl Layout {
 
     /// Whether anything under `folder` shows.
     fn has_opening(&self, folder: &Path) -> bool {
-        let later = self.entries.range::<Path, _>((Bound::Excluded(folder), Bound::Unbounded));
-        let mut below = later.take_while(|(path, _)| path.starts_with(folder));
-        below.any(|(path, _)| self.view(path) != View::Hidden)
+        let start = folder.join("").into_os_string();
+        let later = self.entries.range::<OsStr, _>((Bound::Included(&*start), Bound::Unbounded));
+        let mut below =
+            later.map(|(path, _)| Path::new(path)).take_while(|p| p.starts_with(folder));
+        below.any(|path| self.view(path) != View::Hidden)
     }
 
     /// The writable folders whose renaming would carry a path away from its protection, or put a
-    /// link in the place of a grant. The deepest comes first.
+    /// link in the place of a grant. Each comes before its parent.
     fn pins(&self) -> Vec<&Path> {
-        let folders = self.entries.keys().flat_map(|path| path.ancestors());
+        let folders = self.all().flat_map(|(path, _)| path.ancestors());
         let is_movable = |path: &&Path| {
             self.is_writable(path) && path.parent().is_some_and(|parent| self.is_writable(parent))
         };
         let mut pins: Vec<_> = folders.collect();
-        pins.sort_unstable_by(|a, b| b.cmp(a));
-        pins.dedup();
+        pins.sort_unstable_by(|a, b| b.as_os_str().cmp(a.as_os_str()));
+        pins.dedup_by_key(|path| path.as_os_str());
         pins.retain(|path| is_movable(path) && path.is_dir());
         pins
     }
@@ -172,7 +187,7 @@ impl Layout {
             return Err(Error::Policy(why.into()));
         }
         let (mut steps, mut last, mut pins) = (Vec::new(), Vec::new(), self.pins());
-        for (path, entry) in self.entries.iter().filter(|(path, _)| !is_of_a_process(path)) {
+        for (path, entry) in self.all().filter(|(path, _)| !is_of_a_process(path)) {
             let view = self.view(path);
             let above = path.parent().map_or(view, |parent| self.view(parent));
             let kind = path.metadata().map(|found| found.file_type());
@@ -185,25 +200,25 @@ impl Layout {
                 (View::Private, _) => continue,
                 // No bound device can be opened, so this would only break the sandbox's own.
                 (View::Writable, _) if kind.is_ok_and(|kind| kind.is_char_device()) => continue,
-                (View::Writable, _) => Action::Open(path.clone()),
+                (View::Writable, _) => Action::Open(path.to_owned()),
                 (View::ReadOnly, _) => Action::Show(store.stand_in(path)),
                 (View::Hidden, _) if self.has_opening(path) => {
-                    last.push((path.clone(), Action::Freeze));
+                    last.push((path.to_owned(), Action::Freeze));
                     Action::Memory
                 }
                 (View::Hidden, _) => Action::Show(store.mask(is_folder)),
             };
             if matches!(above, View::Private | View::Hidden) || path.starts_with("/dev") {
-                steps.push((path.clone(), Action::Point { is_folder }));
+                steps.push((path.to_owned(), Action::Point { is_folder }));
             }
             // No mount point can be renamed, even one that a later mount covers. So the pins are
             // mounted in a copy that is then covered, and moving a file across one stays a rename.
             if view == View::Writable && pins.iter().any(|pin| pin.starts_with(path)) {
-                steps.push((path.clone(), Action::Show(path.clone())));
+                steps.push((path.to_owned(), Action::Show(path.to_owned())));
                 let below = pins.extract_if(.., |pin| pin.starts_with(path));
                 steps.extend(below.map(|pin| (pin.to_owned(), Action::Show(store.mask(true)))));
             }
-            steps.push((path.clone(), action));
+            steps.push((path.to_owned(), action));
         }
         let contents = self.contents.iter().filter(|(path, _)| self.view(path) == View::Private);
         Ok(steps.into_iter().chain(contents.cloned()).chain(last).collect())

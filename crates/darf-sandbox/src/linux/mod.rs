@@ -53,7 +53,7 @@ use crate::{Error, Job, Tell};
 const VARIABLE: &str = "DARF_SANDBOX";
 
 /// Runs the job to its end, and gives its exit status. If a signal ended it, the same signal ends
-/// this process. Call it before starting any thread, since it blocks signals to pass them on.
+/// this process. Call it once, and before starting any thread, since it blocks signals to pass them on.
 pub fn run(engine: &Engine, job: &Job, tell: Tell) -> Result<ExitCode, Error> {
     signals::block();
     confine(engine, job, tell).map(signals::end_like)

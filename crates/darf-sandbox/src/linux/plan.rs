@@ -160,6 +160,9 @@ impl<'p> Plan<'p> {
         restriction: Restriction,
         source: &str,
     ) -> Result<(), Error> {
+        if path.parent().is_some_and(|parent| matches!(parent.try_exists(), Ok(false))) {
+            return Ok(());
+        }
         if let Some(place) = self.layout.makeable(path) {
             match Placeholder::hold(&place, self.store.spare(&place)) {
                 Ok(placeholder) => self.placeholders.extend(placeholder),
@@ -239,7 +242,7 @@ impl<'p> Plan<'p> {
         }
         for path in found.matches {
             self.apply_rules(&path);
-            if is_protected(root, &path) {
+            if !is_held(&self.placeholders, &path) && is_protected(root, &path) {
                 self.protect(&path)?;
             }
             self.watched.extend(watch(path));
@@ -322,19 +325,22 @@ impl<'p> Plan<'p> {
 
     /// What to tell of the protected and denied paths that the run made, which no mount prevents.
     pub fn intrusions(&mut self) -> Vec<String> {
-        let mut paths: Vec<_> =
-            self.git_folders.iter().flat_map(|f| git::configuration(f)).collect();
+        let is_new = |path: &PathBuf| {
+            watch(path.clone()).is_some_and(|now| !self.watched.contains(&now))
+                && !placeholder::is_vacant(path)
+        };
+        let configuration = self.git_folders.iter().flat_map(|folder| git::configuration(folder));
+        let mut paths: Vec<_> = configuration.filter(is_new).collect();
         for survey in &mut self.surveys {
             let enters =
                 |folder: &Path, is_output: bool| !is_output && !is_held(&self.placeholders, folder);
             let reach = Reach { enters: &enters, folders: usize::MAX };
-            let matches = survey.search(reach).matches.into_iter();
-            paths.extend(matches.filter(|path| {
+            let new = survey.search(reach).matches.into_iter().filter(is_new);
+            paths.extend(new.filter(|path| {
                 is_protected(survey.root(), path) || self.rules.naming(path).is_some()
             }));
         }
-        let new = paths.into_iter().filter_map(watch).filter(|now| !self.watched.contains(now));
-        let told = new.filter(|(path, _)| !placeholder::is_vacant(path)).map(|(path, _)| {
+        let told = paths.into_iter().map(|path| {
             // It would send git to another folder's hooks and configuration, and has no other use.
             let redirects = self.git_folders.iter().any(|folder| path == folder.join("commondir"));
             if redirects && std::fs::remove_file(&path).is_ok() {
@@ -353,8 +359,8 @@ fn is_held(placeholders: &[Placeholder], folder: &Path) -> bool {
 }
 
 fn watch(path: PathBuf) -> Option<Watched> {
-    path.symlink_metadata().ok()?;
-    let target = path.read_link().ok();
+    let is_link = path.symlink_metadata().ok()?.is_symlink();
+    let target = is_link.then(|| path.read_link().ok()).flatten();
     Some((path, target))
 }
 

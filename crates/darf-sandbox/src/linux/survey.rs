@@ -5,15 +5,16 @@
 //! for each folder and nothing for each file. The tree is walked level by level, and threads share
 //! a wide level.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::io::{self, ErrorKind, Write};
 use std::num::NonZero;
-use std::os::fd::OwnedFd;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::os::unix::fs::DirEntryExt;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{LazyLock, Mutex, PoisonError};
 use std::time::{Duration, SystemTime};
 use std::{fs, thread};
 
@@ -33,14 +34,20 @@ const COARSE_TICK: Duration = Duration::from_secs(3);
 /// How many folders a thread takes at a time, and how many repay the start of one.
 const BATCH: usize = 64;
 const FOLDERS_PER_THREAD: usize = 200;
-const THREADS: usize = 8;
+static THREADS: LazyLock<usize> =
+    LazyLock::new(|| thread::available_parallelism().map_or(1, NonZero::get).min(8));
+
+/// How many folders repay opening their parent, from which their paths are shorter to follow.
+const SIBLINGS: usize = 8;
 
 /// The inode and change time of a folder.
 type Stamp = (u64, i64, i64);
 
 #[derive(Default, Serialize, Deserialize)]
+#[serde(bound(deserialize = "'de: 'static"))]
 struct Folder {
-    name: ByteBuf,
+    #[serde(with = "serde_bytes")]
+    name: Cow<'static, [u8]>,
     /// It holds build output or installed dependencies.
     is_output: bool,
     /// As it was when the folder was listed, if that can be relied on.
@@ -50,6 +57,7 @@ struct Folder {
 }
 
 #[derive(Default, Serialize, Deserialize)]
+#[serde(bound(deserialize = "'de: 'static"))]
 struct Memory {
     globs: Vec<String>,
     top: Folder,
@@ -107,7 +115,8 @@ struct Harvest<'m> {
 impl Survey {
     /// A search of `root` for names that match `globs`, which is remembered in `file`.
     pub fn new(root: &Path, globs: Vec<String>, file: PathBuf) -> Self {
-        let stored = fs::read(&file).ok().and_then(|bytes| postcard::from_bytes(&bytes).ok());
+        // The names stay in the file's bytes, and those last as long as the process and its one run.
+        let stored = fs::read(&file).ok().and_then(|bytes| postcard::from_bytes(bytes.leak()).ok());
         let memory = stored.filter(|memory: &Memory| memory.globs == globs);
         let mut memory = memory.unwrap_or(Memory { globs, top: Folder::default() });
         memory.top.name = root.as_os_str().as_bytes().to_vec().into();
@@ -172,7 +181,7 @@ impl Walk<'_> {
         let threads = match width / FOLDERS_PER_THREAD {
             // A level that may be cut short is cut at the same place each time.
             wanted if wanted < 2 || width > room => 1,
-            wanted => thread::available_parallelism().map_or(1, NonZero::get).min(wanted),
+            wanted => THREADS.min(wanted),
         };
         let (batches, all) = (Mutex::new(batches.into_iter()), Mutex::new(Harvest::default()));
         let work = || {
@@ -184,7 +193,7 @@ impl Walk<'_> {
             all.lock().unwrap_or_else(PoisonError::into_inner).add(share);
         };
         thread::scope(|scope| {
-            for _ in 1..threads.min(THREADS) {
+            for _ in 1..threads {
                 // A thread that cannot start leaves its share to the others.
                 let _ = thread::Builder::new().spawn_scoped(scope, work);
             }
@@ -207,6 +216,9 @@ impl Walk<'_> {
         share: &mut Harvest<'m>,
     ) {
         let parent = path.len();
+        let flags = OFlags::PATH | OFlags::CLOEXEC;
+        let open = |root| rustix::fs::openat(root, self.relative(&path), flags, Mode::empty()).ok();
+        let near = root.ok().filter(|_| depth > 1 && folders.len() >= SIBLINGS).and_then(open);
         for folder in folders {
             path.truncate(parent);
             path.extend_from_slice(&folder.name);
@@ -218,7 +230,11 @@ impl Walk<'_> {
                 return;
             }
             share.entered += 1;
-            match root.map_err(Into::into).and_then(|root| self.refresh(root, &path, folder)) {
+            let stamp = match &near {
+                Some(parent) => stamp(parent.as_fd(), &folder.name),
+                None => root.and_then(|root| stamp(root.as_fd(), self.relative(&path))),
+            };
+            match stamp.map_err(Into::into).and_then(|stamp| self.refresh(stamp, &path, folder)) {
                 // Placeholders change the top at every run, so it alone is not worth remembering.
                 Ok(has_learnt) if depth < DEPTH => share.has_learnt |= has_learnt && depth > 0,
                 Err(error) if error.kind() == ErrorKind::NotFound => continue,
@@ -235,13 +251,13 @@ impl Walk<'_> {
         }
     }
 
-    /// Lists the folder again if it has changed, and returns whether that taught something lasting.
-    fn refresh(&self, root: &OwnedFd, path: &[u8], folder: &mut Folder) -> io::Result<bool> {
+    fn relative<'p>(&self, path: &'p [u8]) -> &'p [u8] {
         let relative = path.get(self.root.as_os_str().len()..).unwrap_or_default();
-        let relative = relative.strip_prefix(b"/").unwrap_or(relative);
-        let flags = AtFlags::SYMLINK_NOFOLLOW | AtFlags::EMPTY_PATH;
-        let stat = rustix::fs::statat(root, relative, flags)?;
-        let stamp = (stat.st_ino as _, stat.st_ctime as _, stat.st_ctime_nsec as _);
+        relative.strip_prefix(b"/").unwrap_or(relative)
+    }
+
+    /// Lists the folder again if it has changed, and returns whether that taught something lasting.
+    fn refresh(&self, stamp: Stamp, path: &[u8], folder: &mut Folder) -> io::Result<bool> {
         if folder.stamp == Some(stamp) {
             return Ok(false);
         }
@@ -268,7 +284,7 @@ impl Walk<'_> {
             }
             if entry.file_type().is_ok_and(|kind| kind.is_dir()) && name != ".git" {
                 let is_output = is_output_folder(Path::new(&name));
-                let name = ByteBuf::from(name.into_vec());
+                let name = Cow::from(name.into_vec());
                 let before = known.remove(&name).unwrap_or_default();
                 folders.push((entry.ino(), Folder { name, is_output, ..before }));
             }
@@ -284,6 +300,11 @@ impl Walk<'_> {
         self.names.iter().any(|sought| sought.eq_ignore_ascii_case(&name))
             || self.globs.iter().any(|glob| matches_name(glob, &name))
     }
+}
+
+fn stamp(start: BorrowedFd<'_>, path: &[u8]) -> rustix::io::Result<Stamp> {
+    let stat = rustix::fs::statat(start, path, AtFlags::SYMLINK_NOFOLLOW | AtFlags::EMPTY_PATH)?;
+    Ok((stat.st_ino as _, stat.st_ctime as _, stat.st_ctime_nsec as _))
 }
 
 fn is_settled((_, seconds, nanoseconds): Stamp, now: SystemTime) -> bool {
