@@ -59,7 +59,8 @@ pub fn is_task(name: &str, word: &str) -> bool {
 /// for "linter".
 pub fn is_akin(word: &str, text: &str) -> bool {
     let wanted = stem(word);
-    text.split(|c: char| !c.is_alphanumeric()).any(|part| are_synonyms(word, part))
+    let mut parts = text.split(|c: char| !c.is_alphanumeric());
+    synonyms(word).is_some_and(|group| parts.any(|part| listed(group, part)))
         || words(text).any(|own| {
             let own = stem(&own);
             own == wanted
@@ -71,14 +72,19 @@ pub fn is_akin(word: &str, text: &str) -> bool {
 
 /// Whether two words are used for the same kind of task.
 pub fn are_synonyms(word: &str, other: &str) -> bool {
-    !other.is_empty()
-        && SYNONYMS.split(',').any(|group| listed(group, word) && listed(group, other))
+    synonyms(word).is_some_and(|group| listed(group, other))
+}
+
+/// The group of synonyms that a word is in.
+fn synonyms(word: &str) -> Option<&'static str> {
+    let mut groups = SYNONYMS.contains(word).then(|| SYNONYMS.split(','))?;
+    groups.find(|group| listed(group, word))
 }
 
 /// A word without its English or German ending, and without a doubled last letter.
 fn stem(word: &str) -> &str {
-    let endings = "ieren ations ation ing ers er ed en es e s".split(' ');
-    let mut stems = endings.filter_map(|ending| word.strip_suffix(ending));
+    let endings = ["ieren", "ations", "ation", "ing", "ers", "er", "ed", "en", "es", "e", "s"];
+    let mut stems = endings.iter().filter_map(|ending| word.strip_suffix(ending));
     let stem = stems.find(|stem| stem.len() >= 3).unwrap_or(word);
     let mut letters = stem.chars();
     let last = letters.next_back();

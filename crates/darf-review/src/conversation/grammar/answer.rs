@@ -3,9 +3,10 @@
 use super::clause::Clause;
 use super::role::{Mark, Role, Verb};
 use super::sentence::Parsed;
+use super::spelling::fold;
 use super::statement::Answer;
+use super::table::Entry;
 use super::words::Word;
-use super::{lexicon, spelling};
 use crate::conversation::vocabulary::Act;
 
 fn of_word(word: &Word) -> Option<Answer> {
@@ -42,7 +43,7 @@ pub fn answer(sentences: &[Parsed]) -> Option<Answer> {
         .filter(|clause| is_bare(clause))
         .filter(|clause| clause.has(&[GoAhead]));
     let said: Vec<_> =
-        opening.chain(closing).flat_map(|clause| &clause.words).filter_map(of_word).collect();
+        opening.chain(closing).flat_map(|clause| clause.words.iter()).filter_map(of_word).collect();
     if said.contains(&Answer::No) {
         return Some(Answer::No);
     }
@@ -59,9 +60,8 @@ pub fn answer(sentences: &[Parsed]) -> Option<Answer> {
 /// `text` without the "yes, " that it opens with.
 pub fn after_yes(text: &str) -> &str {
     let is_yes = |word: &str| {
-        lexicon::any_role(&spelling::fold(word.trim_start_matches('"')), |role| {
-            matches!(role, Role::Yes | Role::Okay | Role::GoAhead)
-        })
+        Entry::of(&fold(word.trim_start_matches('"')))
+            .any_role(|role| matches!(role, Role::Yes | Role::Okay | Role::GoAhead))
     };
     text.split_once([',', ':']).filter(|(first, _)| is_yes(first)).map_or(text, |(_, rest)| rest)
 }

@@ -5,7 +5,7 @@
 
 use super::clause::Clause;
 use super::concern::{is_path, outward};
-use super::phrase::{Phrase, phrases};
+use super::phrase::Phrase;
 use super::restraint::{is_manner, is_report, is_specification, takes_up};
 use super::role::{Form, Mark, Role};
 use super::sentence::Parsed;
@@ -75,7 +75,7 @@ fn is_requirement(clause: &Clause) -> bool {
 
 fn actions(clause: &Clause) -> Vec<Scope> {
     use Role::*;
-    let phrases = phrases(clause);
+    let phrases = clause.phrases();
     let mut paths: Vec<_> = phrases.iter().flat_map(Phrase::literals).filter(is_path).collect();
     let kinds = phrases.iter().filter_map(Phrase::thing).filter(|thing| thing.is_file_kind());
     paths.extend(kinds.filter(|_| is_requirement(clause)).map(Target::Kind));

@@ -2,8 +2,10 @@
 
 use super::ellipsis;
 use super::lexicon::Language;
+use super::phrase::{self, Phrase};
 use super::role::{Form, Mark, Role, Verb};
-use super::words::{Word, has_mark};
+use super::wording::Wording;
+use super::words::{Word, marks_in};
 use crate::conversation::vocabulary::Act;
 
 /// The most words in the subject of a comparison.
@@ -17,7 +19,7 @@ pub struct Clause {
     /// "Or" comes before it, whatever its link has become.
     pub is_alternative: bool,
     /// Its words.
-    pub words: Vec<Word>,
+    pub words: Wording,
     /// Its language.
     pub language: Language,
 }
@@ -38,7 +40,13 @@ impl Clause {
         let is_name =
             |word: &Word| matches!(word.role, Role::Literal | Role::Command | Role::Quote);
         let words = self.words.iter().filter(|word| !is_name(word));
-        has_mark(&words.map(|word| word.text.as_str()).collect::<Vec<_>>().join(" "), mark)
+        let texts = words.map(|word| word.text.as_str());
+        self.words.known.says.get_or_init(|| marks_in(texts)).contains(&mark)
+    }
+
+    /// Its noun phrases, up to an infinitive that gives its purpose.
+    pub fn phrases(&self) -> &[Phrase] {
+        self.words.known.phrases.get_or_init(|| phrase::find(self))
     }
 
     /// The roles of the words that carry its meaning.
@@ -59,6 +67,10 @@ impl Clause {
 
     /// Its main verb and where that is. Failing a verb, a noun for an action stands in.
     pub fn verb(&self) -> Option<(usize, Verb)> {
+        *self.words.known.verb.get_or_init(|| self.find_verb())
+    }
+
+    fn find_verb(&self) -> Option<(usize, Verb)> {
         let verbs =
             || self.words.iter().enumerate().filter_map(|(at, w)| Some((at, w.role.verb()?)));
         let mut full = verbs().filter(|(_, verb)| verb.form != Form::Noun);
@@ -131,13 +143,13 @@ impl Clause {
 pub fn clauses(words: Vec<Word>, language: Language) -> Vec<Clause> {
     let mut joined: Vec<Clause> = Vec::new();
     let mut interrupted = false;
-    for piece in cut(words, language) {
+    for mut piece in cut(words, language) {
         let is_insertion = piece.words.iter().all(|word| word.role == Role::Filler);
         match joined.last_mut() {
             Some(_) if is_insertion => {}
             Some(last) if continues(last, &piece, interrupted) => {
                 last.words.push(Word::new("", piece.link));
-                last.words.extend(piece.words);
+                last.words.append(&mut piece.words);
             }
             _ => joined.push(piece),
         }
@@ -150,7 +162,8 @@ pub fn clauses(words: Vec<Word>, language: Language) -> Vec<Clause> {
 fn cut(words: Vec<Word>, language: Language) -> Vec<Clause> {
     use Role::*;
     let mut pieces = Vec::new();
-    let mut piece = Clause { link: Pause, is_alternative: false, words: Vec::new(), language };
+    let mut piece =
+        Clause { link: Pause, is_alternative: false, words: Wording::default(), language };
     let mut words = words.into_iter();
     while let Some(mut word) = words.next() {
         let next = words.as_slice().first().map(|word| word.role);
@@ -169,7 +182,8 @@ fn cut(words: Vec<Word>, language: Language) -> Vec<Clause> {
         let is_link = matches!(word.role, And | Or | But | Because | If | Until | Before | Without)
             || matches!(word.role, Instead | That | Which | Question | Comma | Colon | Pause);
         if (is_link || runs_on(&piece, &word, next)) && !piece.words.is_empty() {
-            let fresh = Clause { link: Pause, is_alternative: false, words: Vec::new(), language };
+            let fresh =
+                Clause { link: Pause, is_alternative: false, words: Wording::default(), language };
             pieces.push(std::mem::replace(&mut piece, fresh));
         }
         if !is_link {

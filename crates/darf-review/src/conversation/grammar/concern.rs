@@ -1,12 +1,11 @@
 //! The calls that a clause is concerned with, whatever it says of them.
 
 use super::clause::Clause;
-use super::lexicon;
 use super::meaning::meanings;
-use super::phrase::{Phrase, Slot, phrases};
+use super::phrase::{Phrase, Slot};
 use super::restraint::is_about_code;
 use super::role::{Mark, Role};
-
+use super::table::Entry;
 use crate::conversation::names::is_main_branch;
 use crate::conversation::scope::{Scope, Target};
 use crate::conversation::vocabulary::{Act, Thing};
@@ -14,11 +13,11 @@ use crate::conversation::vocabulary::{Act, Thing};
 /// The specific actions and the changes to named files that a clause speaks of.
 pub fn steps(clause: &Clause) -> Vec<Scope> {
     use Role::*;
-    let phrases = phrases(clause);
+    let phrases = clause.phrases();
     if is_about_code(clause) && phrases.iter().any(Phrase::is_about_code) {
         return Vec::new();
     }
-    let meant = clause.verb().into_iter().flat_map(|(_, verb)| meanings(verb, &phrases));
+    let meant = clause.verb().into_iter().flat_map(|(_, verb)| meanings(verb, phrases));
     let is_step = |scope: &Scope| {
         scope.act.is_specific() || scope.targets().any(is_path) && Act::Touch.includes(scope.act)
     };
@@ -51,7 +50,7 @@ pub fn is_hyphenated(target: &Target) -> bool {
 
 /// Whether a name is that of a file or folder: by its shape, or as "README" is.
 pub fn is_path(target: &Target) -> bool {
-    let is_word = |name: &str| lexicon::any_role(name, |role| role == Role::Literal);
+    let is_word = |name: &str| Entry::of(name).any_role(|role| role == Role::Literal);
     let is_number = |name: &str| !name.contains(char::is_alphabetic);
     target.name().is_some_and(|name| {
         !is_number(name) && (target.is_file() || name.contains(['/', '_']) || is_word(name))

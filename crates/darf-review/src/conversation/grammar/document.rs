@@ -3,19 +3,20 @@
 use super::clause::Clause;
 use super::meaning::meanings;
 use super::naming::naming;
-use super::phrase::phrases;
 use super::reader::Reader;
-use super::role::{Form, Role, Verb};
+use super::role::{Form, Mark, Role, Verb};
 use super::sentence::Parsed;
 use super::statement::{Grant, Prohibition, Statement, Term};
-use super::{lexicon, parse, prose, spelling};
+use super::table::Entry;
+use super::{parse, prose, spelling};
 use crate::conversation::scope::Scope;
 use crate::conversation::vocabulary::Act;
 
 /// A quick test that lets through every line with a word that can forbid.
 fn may_forbid(line: &str) -> bool {
     let mut words = line.split(|c: char| !c.is_alphabetic() && !"'’".contains(c));
-    words.any(|word| word.len() > 1 && lexicon::is_cue(&spelling::fold(word)))
+    words
+        .any(|word| word.len() > 1 && Entry::of(&spelling::fold(word)).marks().contains(&Mark::Cue))
 }
 
 /// The prohibitions in those lines of a document that may forbid.
@@ -72,7 +73,7 @@ pub fn read_denial(entry: &str) -> Vec<Prohibition> {
     let Some(sentence) = sentences.first().filter(|_| said.is_empty()) else { return said };
     let is_conditional = sentence.clauses.iter().any(Clause::is_subordinate);
     let prohibition = |clause: &Clause| {
-        let found = meanings(verb_of(clause), &phrases(clause));
+        let found = meanings(verb_of(clause), clause.phrases());
         let sure = found.first()?.sure && !is_conditional;
         let scopes = found.into_iter().map(|meaning| meaning.scope).collect();
         Some(Prohibition {
@@ -100,10 +101,10 @@ pub fn read_allowance(entry: &str) -> Vec<Grant> {
         return Vec::new();
     };
     let grant = |clause: &Clause| {
-        let phrases = phrases(clause);
+        let phrases = clause.phrases();
         let scopes: Vec<_> =
-            meanings(verb_of(clause), &phrases).into_iter().map(|meaning| meaning.scope).collect();
-        let naming = naming(clause, &phrases, &scopes);
+            meanings(verb_of(clause), phrases).into_iter().map(|meaning| meaning.scope).collect();
+        let naming = naming(clause, phrases, &scopes);
         (!naming.acts.is_empty()).then(|| Grant { scopes, naming, ..Grant::default() })
     };
     let mut clauses =

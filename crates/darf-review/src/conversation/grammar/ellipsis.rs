@@ -23,7 +23,8 @@ fn complete_contrasts(clauses: &mut [Clause]) {
             _ => 0,
         };
         if permits && ending > 0 {
-            clause.words.truncate(clause.words.len() - ending);
+            let subject = clause.words.len() - ending;
+            clause.words.truncate(subject);
             clause.words.extend([Role::Be, Role::Forbidden].map(|role| Word::new("", role)));
         }
         permits = clause.has(&[Role::Permit]);

@@ -2,7 +2,7 @@
 
 use super::clause::Clause;
 use super::meaning::{Meaning, meanings};
-use super::phrase::{Phrase, Slot, phrases};
+use super::phrase::{Phrase, Slot};
 use super::role::{Form, Mark, Role, Verb};
 use super::sentence::{Parsed, is_about_person};
 use super::topic::{Topic, points_back};
@@ -95,7 +95,7 @@ pub fn banned(clause: &Clause) -> Vec<Meaning> {
     else {
         return Vec::new();
     };
-    let phrases = phrases(clause);
+    let phrases = clause.phrases();
     let tells = clause.is_subordinate()
         || clause.negation().is_some()
         || clause.has(&[Fact, Me, Third, Common]);
@@ -153,8 +153,9 @@ fn verb_of(clause: &Clause, topic: &Topic) -> Verb {
 fn missing_verb(clause: &Clause, topic: &Topic) -> Verb {
     use Role::*;
     let names_file =
-        || phrases(clause).iter().flat_map(Phrase::literals).any(|target| target.is_file());
-    let names_means = phrases(clause)
+        || clause.phrases().iter().flat_map(Phrase::literals).any(|target| target.is_file());
+    let names_means = clause
+        .phrases()
         .iter()
         .flat_map(Phrase::literals)
         .any(|it| matches!(it, Target::Command(_)));

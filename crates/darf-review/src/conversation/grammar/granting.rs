@@ -6,14 +6,14 @@ use super::lexicon::act_named;
 use super::meaning::{Meaning, exception, meanings};
 use super::mood::Mood;
 use super::naming::{naming, waived};
-use super::phrase::{Phrase, Slot, phrases};
+use super::phrase::{Phrase, Slot};
 use super::restraint::holds_back;
 use super::role::{Form, Mark, Role, Verb};
 use super::sentence::Parsed;
+use super::spelling::fold;
 use super::statement::{Extent, Grant, Naming};
-
 use super::topic::{Topic, is_unnamed_file, points_back};
-use super::words::has_mark;
+use super::words::marks_in;
 use crate::conversation::names::is_akin;
 use crate::conversation::scope::{Scope, Target};
 use crate::conversation::vocabulary::{Act, Thing};
@@ -30,7 +30,9 @@ pub fn grant(
     let is_deferred = sentence.has(&[Later]) && !sentence.has(&[Standing])
         || holds_back(clause)
         || !sentence.attached(at, If).all(is_agents_to_judge);
-    let is_unmeant = sentence.is_relayed || has_mark(&clause.text(), Mark::Rehearsal);
+    // A name counts too: "with --dry-run".
+    let is_rehearsal = marks_in([fold(&clause.text()).as_str()]).contains(&Mark::Rehearsal);
+    let is_unmeant = sentence.is_relayed || is_rehearsal;
     // "Make sure that it is safe to push" asks for a check.
     let is_check = mood == Mood::Permits && clause.has(&[Ensure]);
     // "In the game, you can push the boulders" tells what a program allows.
@@ -86,8 +88,7 @@ pub fn grant(
         (false, false) => Extent::Unsaid,
     };
     let mut naming = named_in(sentence, at, clause, &scopes, topic);
-    naming.uncommitted |=
-        naming.acts.first() == Some(&Act::Reset) && has_mark(&sentence.words, Mark::Forcing);
+    naming.uncommitted |= naming.acts.first() == Some(&Act::Reset) && sentence.says(Mark::Forcing);
     // "You can git push --force" allows a kind of call, and does not spell one out.
     if mood == Mood::Permits && !clause.has(&[Command]) && !naming.acts.contains(&Act::Run) {
         naming.spoken.clear();
@@ -140,7 +141,7 @@ impl Grant {
 
 /// "The tests are fine" and "that commit is OK" say how things are, and allow nothing.
 fn is_appraisal(clause: &Clause) -> bool {
-    let phrases = phrases(clause);
+    let phrases = clause.phrases();
     let is_tests = phrases.iter().any(|phrase| phrase.thing() == Some(Thing::Tests));
     let is_file = |phrase: &Phrase| {
         phrase.thing().is_some_and(Thing::is_file_kind)
@@ -169,7 +170,7 @@ fn named_in(
     scopes: &[Scope],
     topic: &Topic,
 ) -> Naming {
-    let mut named = phrases(clause);
+    let mut named = clause.phrases().to_vec();
     let refers = clause.has(&[Role::Pronoun]) || clause.link == Role::Which;
     named.extend(topic.things.iter().filter(|_| refers).cloned());
     if refers
@@ -205,9 +206,9 @@ fn named_in(
         .any(|other| matches!(other.roles().next(), Some(Role::Not | Role::Never)));
     Naming {
         places: before
-            .map(|before| naming(before, &phrases(before), &[]).names)
+            .map(|before| naming(before, before.phrases(), &[]).names)
             .unwrap_or_default(),
-        waived: if is_denied { Vec::new() } else { waived(&sentence.words) },
+        waived: if is_denied { Vec::new() } else { waived(sentence) },
         ..naming(clause, &named, scopes)
     }
 }
@@ -220,7 +221,7 @@ pub fn left_out(grant: &Grant, clause: &Clause) -> Vec<Meaning> {
             scope.except.clone(),
         )
     });
-    let excepted = phrases(clause).into_iter().filter(|phrase| phrase.slot == Slot::Exception);
+    let excepted = clause.phrases().iter().filter(|phrase| phrase.slot == Slot::Exception);
     let actions = excepted.filter_map(|phrase| phrase.action()).filter(|act| act.is_specific());
     places.chain(actions.map(|act| Meaning::sure(act, vec![]))).collect()
 }

@@ -1,24 +1,22 @@
-//! Looks phrases up in the table that the build script makes from `languages/`.
+//! The languages, and what a phrase means in each.
 
 use serde::{Deserialize, Serialize};
 
-use super::role::{Form, Mark, Role, Verb};
+use super::role::{Form, Role, Verb};
+use super::table::{Entry, Sense, Token};
 use crate::conversation::vocabulary::{Act, Thing};
 
-/// Where the phrase starts in `PHRASES`, its length, its language, whether it is only a generated
-/// inflection, and its role. Entries are sorted by phrase, then language, then that flag.
-struct Entry(u32, u8, u8, bool, Role);
+/// The lengths of the words in which a slip of the fingers is looked for.
+const CORRECTED: std::ops::RangeInclusive<usize> = 4..=14;
 
 struct Traits {
     /// The name of its file.
     name: &'static str,
     verb_last: bool,
     reply: &'static str,
-    /// Words that may forbid, with a space on each side of each.
-    cues: &'static str,
 }
 
-include!(concat!(env!("OUT_DIR"), "/lexicon.rs"));
+include!(concat!(env!("OUT_DIR"), "/languages.rs"));
 
 /// A language that has a file. The default is English. It is stored by name, since a new file
 /// changes the numbers.
@@ -41,26 +39,24 @@ impl From<Language> for &str {
 
 impl Language {
     /// The language that knows most of these words; `usual` wins a tie.
-    pub fn of<'a>(words: impl Iterator<Item = &'a str> + Clone, usual: Self) -> Self {
-        let known = |language: u8| {
-            // Technical nouns are the same in every language, and show nothing.
-            // Verbs are often borrowed too, and so show less than the small words.
-            let weight = |role: Role| match role {
-                Role::Common => 2,
-                _ if role.is_nominal() => 0,
-                Role::Action(_) => 1,
-                _ => 2_usize,
-            };
-            let is_own = |entry: &Entry| entry.2 == language && !matches!(entry.4, Role::Marked(_));
-            let knows = |word| entries(word).filter(|it| is_own(it)).map(|it| weight(it.4)).max();
-            let borrows = |word: &&str| entries(word).any(is_own);
-            (
-                words.clone().filter_map(knows).sum::<usize>(),
-                words.clone().filter(borrows).count(),
-                language == usual.0,
-            )
+    pub fn of(words: impl Iterator<Item = Entry> + Clone, usual: Self) -> Self {
+        // Technical nouns are the same in every language, and show nothing.
+        // Verbs are often borrowed too, and so show less than the small words.
+        let weight = |sense: &Sense| match sense.role {
+            Role::Common => 2,
+            role if role.is_nominal() => 0,
+            Role::Action(_) => 1,
+            _ => 2_usize,
         };
-        (0..).take(LANGUAGES.len()).max_by_key(|&language| known(language)).map_or(usual, Self)
+        let known = |language: &u8| {
+            let knows = |word: Entry| {
+                word.senses().iter().filter(|it| it.language == *language).map(weight).max()
+            };
+            let weights = words.clone().filter_map(knows);
+            let (sum, count) = weights.fold((0, 0), |(sum, count), it| (sum + it, count + 1));
+            (sum, count, *language == usual.0)
+        };
+        (0..).take(LANGUAGES.len()).max_by_key(known).map_or(usual, Self)
     }
 
     /// Whether objects may come before their verb, and a verb's particle ends the clause.
@@ -78,30 +74,28 @@ impl Language {
         LANGUAGES.get(usize::from(self.0)).unwrap_or(english)
     }
 
-    /// The roles of a folded phrase, listed ones before inflections. Technical words are borrowed
-    /// from other languages, since people mix them in.
-    pub fn roles(self, phrase: &str) -> Vec<Role> {
-        let is_own = |entry: &&Entry| entry.2 == self.0 && !matches!(entry.4, Role::Marked(_));
-        let own: Vec<_> = entries(phrase).filter(is_own).map(|entry| entry.4).collect();
-        if !own.is_empty() {
-            return own;
-        }
-        let borrowed = |entry: &&Entry| match entry.4 {
+    /// The roles of a phrase, listed ones before inflections. Technical words are borrowed from
+    /// other languages, since people mix them in.
+    pub fn roles(self, entry: Entry) -> impl Iterator<Item = Role> + Clone {
+        let senses = entry.senses();
+        let has_own = senses.iter().any(|sense| sense.language == self.0);
+        let counts = move |sense: &&Sense| match sense.role {
+            _ if has_own => sense.language == self.0,
             Role::Action(verb) => !verb.loose,
             Role::Kind(_) | Role::Program | Role::Literal | Role::Code | Role::Shunned => true,
-            role => role.negates() && phrase.len() > 3,
+            role => role.negates() && !entry.is_short(),
         };
-        entries(phrase).filter(borrowed).map(|entry| entry.4).collect()
+        senses.iter().filter(counts).map(|sense| sense.role)
     }
 
     /// The verb that `word` is a slip of the fingers for: two letters swapped, or one doubled or
     /// left out. Only words for specific actions are guessed at.
     pub fn corrected(self, word: &str) -> Option<Role> {
-        if !(4..=14).contains(&word.len()) || !word.is_ascii() {
+        if !CORRECTED.contains(&word.len()) || !word.is_ascii() {
             return None;
         }
-        let guess = |letters: Vec<u8>| {
-            let role = *self.roles(std::str::from_utf8(&letters).ok()?).first()?;
+        let guess = |letters: &[u8]| {
+            let role = self.roles(Token::of(letters).entry()).next()?;
             let wanted = match role {
                 Role::Action(verb) => !verb.loose && verb.form != Form::Done && letters.len() > 3,
                 Role::Not | Role::Never | Role::Nothing | Role::Anything => true,
@@ -109,69 +103,47 @@ impl Language {
             };
             wanted.then_some(role)
         };
+        let mut letters = Vec::with_capacity(word.len() + 1);
+        letters.extend_from_slice(word.as_bytes());
         (1..word.len()).find_map(|at| {
-            let (mut swapped, mut single) = (word.as_bytes().to_vec(), word.as_bytes().to_vec());
-            swapped.swap(at - 1, at);
-            let letter = single.remove(at);
-            let doubled = single.get(at - 1) == Some(&letter);
-            let with_vowel = |vowel: &u8| {
-                let mut longer = word.as_bytes().to_vec();
-                longer.insert(at, *vowel);
-                guess(longer).filter(|_| word.len() > 4)
-            };
-            guess(swapped)
-                .or_else(|| guess(single).filter(|_| doubled))
-                .or_else(|| b"aeiou".iter().find_map(with_vowel))
+            letters.swap(at - 1, at);
+            let swapped = guess(&letters);
+            letters.swap(at - 1, at);
+            let is_doubled = letters.get(at - 1) == letters.get(at);
+            let single =
+                || [letters.get(..at), letters.get(at + 1..)].map(Option::unwrap_or_default);
+            let found = swapped.or_else(|| is_doubled.then(|| guess(&single().concat()))?);
+            if found.is_some() || word.len() == *CORRECTED.start() {
+                return found;
+            }
+            letters.insert(at, b' ');
+            let longer = b"aeiou".iter().find_map(|vowel| {
+                *letters.get_mut(at)? = *vowel;
+                guess(&letters)
+            });
+            letters.remove(at);
+            longer
         })
     }
 }
 
-fn phrase_of(entry: &Entry) -> &'static str {
-    let start = entry.0 as usize;
-    PHRASES.get(start..start + usize::from(entry.1)).unwrap_or_default()
-}
+impl Entry {
+    /// Whether any language gives it a role.
+    pub fn is_known(self) -> bool {
+        !self.senses().is_empty()
+    }
 
-fn from(phrase: &str) -> impl Iterator<Item = &'static Entry> + use<> {
-    ENTRIES.iter().skip(ENTRIES.partition_point(|entry| phrase_of(entry) < phrase))
-}
-
-fn entries(phrase: &str) -> impl Iterator<Item = &'static Entry> {
-    from(phrase).take_while(move |entry| phrase_of(entry) == phrase)
-}
-
-/// Whether any language knows this folded word.
-pub fn is_known(word: &str) -> bool {
-    any_role(word, |role| !matches!(role, Role::Marked(_)))
-}
-
-/// Whether this folded phrase has such a role in any language.
-pub fn any_role(phrase: &str, test: impl Fn(Role) -> bool) -> bool {
-    entries(phrase).any(|entry| test(entry.4))
-}
-
-/// The marks that this folded phrase has in any language.
-pub fn marks(phrase: &str) -> impl Iterator<Item = Mark> {
-    entries(phrase).filter_map(|entry| match entry.4 {
-        Role::Marked(mark) => Some(mark),
-        _ => None,
-    })
-}
-
-/// Whether a line of an instruction file that has this folded word is worth reading.
-pub fn is_cue(word: &str) -> bool {
-    let spaced = format!(" {word} ");
-    LANGUAGES.iter().any(|traits| traits.cues.contains(&spaced))
-}
-
-/// Whether some phrase starts with `prefix`.
-pub fn continues(prefix: &str) -> bool {
-    from(prefix).next().is_some_and(|entry| phrase_of(entry).starts_with(prefix))
+    /// Whether it has such a role in any language.
+    pub fn any_role(self, test: impl Fn(Role) -> bool) -> bool {
+        self.senses().iter().any(|sense| test(sense.role))
+    }
 }
 
 /// The action that an English word in a program's or a task's name stands for.
 pub fn act_named(word: &str) -> Option<Act> {
-    entries(word).filter(|entry| entry.2 == 0).find_map(|entry| match entry.4 {
-        Role::Action(Verb { act, form, .. }) if form == Form::Order || !entry.3 => Some(act),
-        _ => None,
+    let mut english = Entry::of(word).senses().iter().take_while(|sense| sense.language == 0);
+    english.find_map(|sense| {
+        let Verb { act, form, .. } = sense.role.verb()?;
+        (form == Form::Order || !sense.is_inflected).then_some(act)
     })
 }

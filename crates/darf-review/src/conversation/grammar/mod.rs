@@ -29,9 +29,11 @@ mod sentence;
 mod spelling;
 mod statement;
 mod suspecting;
+mod table;
 mod tagging;
 mod topic;
 mod widening;
+mod wording;
 mod words;
 
 use darf_effects::secrets;
@@ -52,6 +54,9 @@ use super::vocabulary::{Act, Thing};
 
 /// The most characters of a sentence that are kept to quote it.
 const QUOTE_CHARS: usize = 240;
+
+/// A line with so many words is no heading for the list under it.
+const HEADING_WORDS: usize = 12;
 
 /// What a message says.
 #[derive(Debug, Default)]
@@ -77,8 +82,7 @@ pub fn read(text: &str) -> Message {
     sentences.iter().for_each(|sentence| reader.read(sentence));
     let answer = answer(&sentences).filter(|_| foreign.is_none());
     let is_only_answer = sentences.iter().flat_map(|sentence| &sentence.clauses).all(is_bare);
-    let urges = is_only_answer
-        && sentences.iter().any(|it| words::has_mark(&it.words, role::Mark::TakingUp));
+    let urges = is_only_answer && sentences.iter().any(|it| it.says(role::Mark::TakingUp));
     Message {
         statements: reader.finish(),
         answer,
@@ -113,19 +117,22 @@ fn parse(
                 continue;
             }
             let plain = sentence.words.iter().filter(|word| word.role == Role::Unknown);
-            language = Language::of(plain.map(|word| word.text.as_str()), language);
+            language = Language::of(plain.map(|word| word.entry), language);
             let mut quote = shorten(sentence.text);
             if let Some(heading) = heading.as_ref().filter(|_| at == 0 && item.is_some()) {
                 let lead = heading.words.iter().cloned().chain([Word::new(":", Role::Colon)]);
                 sentence.words.splice(..0, lead);
                 quote = shorten(&format!("{} {quote}", heading.text));
             }
-            let tagged = tagging::tag(sentence.words.clone(), language);
+            let words = std::mem::take(&mut sentence.words);
+            let may_head = item.is_none() && words.len() < HEADING_WORDS;
+            let has_colon = sentence.text.trim_end_matches('*').ends_with(':');
+            let lead = (may_head && (has_colon || line.starts_with('#'))).then(|| words.clone());
+            let tagged = tagging::tag(words, language);
             let clauses = clause::clauses(tagged, language);
             let is_ban_list =
                 line.starts_with('#') && clauses.iter().all(|it| it.roles().eq([Role::Not]));
-            if item.is_none() && (is_ban_list || sentence.text.trim_end_matches('*').ends_with(':'))
-            {
+            if item.is_none() && (is_ban_list || has_colon) {
                 let introduces = clauses.last().is_some_and(|last| {
                     last.has(&[Role::Report, Role::Text]) && last.negation().is_none()
                 });
@@ -134,9 +141,9 @@ fn parse(
                 pasted = if introduces { Paste::Announced } else { Paste::No };
                 let governs =
                     clauses.last().is_some_and(|last| !last.roles().any(Role::is_nominal));
-                heading = Some(sentence.clone()).filter(|_| governs && sentence.words.len() < 12);
+                heading = lead.filter(|_| governs).map(|words| Sentence { words, ..sentence });
             }
-            parsed.push(Parsed { words: quote, clauses, asks: sentence.asks, is_relayed });
+            parsed.push(Parsed::new(quote, clauses, sentence.asks, is_relayed));
         }
     }
     (parsed, foreign)
@@ -187,6 +194,9 @@ fn add_foreign(foreign: &mut Option<Prohibition>, sentence: &Sentence<'_>) {
 
 /// `text` cut to a length that can be quoted, without characters that would disturb a terminal.
 pub fn shorten(text: &str) -> String {
+    if text.len() <= QUOTE_CHARS && !text.contains(char::is_control) {
+        return text.to_owned();
+    }
     let mut chars = text.chars().map(|c| if c.is_control() { ' ' } else { c });
     let kept: String = chars.by_ref().take(QUOTE_CHARS).collect();
     if chars.next().is_some() { kept + "…" } else { kept }

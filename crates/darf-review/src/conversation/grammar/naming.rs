@@ -4,9 +4,10 @@ use super::clause::Clause;
 use super::lexicon;
 use super::phrase::{Phrase, Slot};
 use super::role::{Mark, Role};
+use super::sentence::Parsed;
 use super::spelling::fold;
 use super::statement::Naming;
-use super::words::{Word, has_mark};
+use super::words::Word;
 use crate::conversation::scope::Scope;
 use crate::conversation::vocabulary::{Act, Thing};
 
@@ -152,7 +153,7 @@ fn modifiers(phrase: &Phrase) -> impl Iterator<Item = String> {
 }
 
 /// The flags that a sentence allows without spelling them: `--no-verify` for "skip the hooks".
-pub fn waived(sentence: &str) -> Vec<String> {
+pub fn waived(sentence: &Parsed) -> Vec<String> {
     let waivers = [
         (Mark::WaivesHooks, "--no-verify -n"),
         (Mark::WaivesReview, "--admin"),
@@ -160,7 +161,7 @@ pub fn waived(sentence: &str) -> Vec<String> {
     ];
     waivers
         .into_iter()
-        .filter(|(mark, _)| has_mark(sentence, *mark))
+        .filter(|(mark, _)| sentence.says(*mark))
         .flat_map(|(_, flags)| flags.split(' '))
         .map(str::to_owned)
         .collect()

@@ -8,12 +8,11 @@ use super::lexicon::Language;
 use super::meaning::meanings;
 use super::mood::Mood;
 use super::naming::naming;
-use super::phrase::{Phrase, phrases};
+use super::phrase::Phrase;
 use super::role::{Form, Mark, Role};
 use super::sentence::Parsed;
 use super::statement::Naming;
 use super::topic::is_unnamed_file;
-use super::words::has_mark;
 use crate::conversation::scope::Scope;
 use crate::conversation::vocabulary::{Act, Thing};
 
@@ -84,7 +83,7 @@ pub fn offer(text: &str) -> Offer {
             && first.roles().next().is_some_and(|role| role.has_form(Form::Order))
             && !first.has(&[Role::You])
     });
-    let proposes = opens_with_verb || has_mark(&question.words, Mark::Offering);
+    let proposes = opens_with_verb || question.says(Mark::Offering);
     let is_denied = question.clauses.iter().any(|clause| {
         clause.negation().is_some() && clause.link != Role::Which
             || clause.has(&[Role::LeftToMe, Role::Mine])
@@ -113,7 +112,7 @@ pub fn offer(text: &str) -> Offer {
 }
 
 fn is_call_to_confirm(sentence: &Parsed) -> bool {
-    has_mark(&sentence.words, Mark::Confirming) && sentence.words.split(' ').count() <= 3
+    sentence.says(Mark::Confirming) && sentence.words.split(' ').count() <= 3
 }
 
 /// What the agent says that it will do, without asking. A no refuses it; a yes approves nothing.
@@ -140,13 +139,14 @@ fn add(offer: &mut Offer, sentence: &Parsed, earlier: Option<&Parsed>) {
     let mut context: Vec<Phrase> = proposed
         .iter()
         .filter(|clause| clause.link == Which)
-        .flat_map(|clause| phrases(clause))
+        .flat_map(|clause| clause.phrases().to_vec())
         .collect();
     if proposed
         .iter()
-        .any(|clause| clause.has(&[Pronoun]) || phrases(clause).iter().any(is_unnamed_file))
+        .any(|clause| clause.has(&[Pronoun]) || clause.phrases().iter().any(is_unnamed_file))
     {
-        let named = earlier.iter().flat_map(|earlier| &earlier.clauses).flat_map(phrases);
+        let named =
+            earlier.iter().flat_map(|earlier| &earlier.clauses).flat_map(Clause::phrases).cloned();
         context.extend(named.filter(|it| {
             it.has(Literal)
                 || matches!(
@@ -157,7 +157,7 @@ fn add(offer: &mut Offer, sentence: &Parsed, earlier: Option<&Parsed>) {
     }
     for clause in proposed.into_iter().take(ACTIONS) {
         let Some((_, verb)) = clause.verb() else { continue };
-        let mut own = phrases(clause);
+        let mut own = clause.phrases().to_vec();
         if own.iter().all(|it| it.is_blank() || is_unnamed_file(it)) && !verb.act.is_specific() {
             own.retain(|phrase| phrase.is_blank() || context.is_empty());
             own.extend(context.iter().filter(|phrase| phrase.is_pinned()).cloned());

@@ -73,13 +73,14 @@ impl Phrase {
             _ => None,
         };
         // In "the Rails migrations", the program only describes.
-        let describes =
+        let describes = || {
             self.thing().is_some_and(|thing| !matches!(thing, Thing::Commands | Thing::Work))
                 || self.has(Role::Determiner)
-                    && self.words.last().is_some_and(|word| word.role == Role::Unknown);
+                    && self.words.last().is_some_and(|word| word.role == Role::Unknown)
+        };
         self.words
             .iter()
-            .filter(|word| word.role != Role::Program || !describes)
+            .filter(|word| word.role != Role::Program || !describes())
             .filter_map(target)
             .collect()
     }
@@ -151,8 +152,8 @@ impl Phrase {
     }
 }
 
-/// The noun phrases of a clause, up to an infinitive that gives its purpose.
-pub fn phrases(clause: &Clause) -> Vec<Phrase> {
+/// Works out [`Clause::phrases`].
+pub fn find(clause: &Clause) -> Vec<Phrase> {
     use Role::*;
     let verb = clause.verb().map(|(at, _)| at);
     let mut found: Vec<Phrase> = Vec::new();

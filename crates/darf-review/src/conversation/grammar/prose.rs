@@ -1,14 +1,17 @@
 //! Separates what a person wrote from what they pasted, by the shape of each line.
 
-use crate::hazards::words::listed;
+use darf_effects::{entries, listed};
 
 /// How much is read at each end of a message. What people type comes before or after a long paste.
 const END_BYTES: usize = 64 << 10;
 
 /// Words that open a line of a log, a traceback or a program.
-const MACHINE_OPENERS: &str = "error: error[ err! warning: warn: fatal: hint: remote: info: debug: \
-    panic: traceback exception: caused failed: usage: help: user: assistant: human: system: \
-    import def fn const var func #include #!/ <!-- // /* */ -- +++ @@ $ % ❯ ➜ ✖ ✗ ✓ ⚠ | ! = E";
+const MACHINE_WORDS: &str = "traceback caused import def fn const var func #include <!-- -- +++ @@ \
+    $ % ❯ ➜ ✖ ✗ ✓ ⚠ | ! = E";
+
+/// What such a line may start with, whether or not a space follows.
+const MACHINE_STARTS: &str = "error: error[ err! warning: warn: fatal: hint: remote: info: debug: \
+    panic: exception: failed: usage: help: user: assistant: human: system: #!/ // /* */";
 
 /// Words in capitals that only a log has.
 const LOG_LEVELS: &str = "ERROR ERR WARN WARNING INFO DEBUG TRACE FATAL FAIL FAILED PASS NOTICE \
@@ -86,17 +89,14 @@ fn is_machine_line(line: &str) -> bool {
     let Some(first) = trimmed.split_whitespace().next() else { return false };
     let is_item = matches!(first, "-" | "*" | "•") || is_numbering(first);
     let indented = (line.starts_with("    ") || line.starts_with('\t')) && !is_item;
-    let opens = |opener: &str| {
-        first == opener
-            || (opener.ends_with([':', '[', '/', '*', '!'])
-                && opener.len() > 1
-                && first.starts_with(opener))
-    };
+    let opens = listed(MACHINE_WORDS, first)
+        || first.contains([':', '[', '!', '/'])
+            && entries(MACHINE_STARTS).any(|start| first.starts_with(start));
     let has_level = trimmed
         .split(|c: char| !c.is_alphanumeric())
         .filter(|word| !word.is_empty())
         .take(8)
-        .any(|word| listed(LOG_LEVELS, word));
+        .any(|word| !word.contains(char::is_lowercase) && listed(LOG_LEVELS, word));
     let shouted = !trimmed.contains(char::is_lowercase);
     indented
         || trimmed.starts_with(['>', '{', '}'])
@@ -104,17 +104,18 @@ fn is_machine_line(line: &str) -> bool {
             && !["[ ]", "[no ", "[don", "[do not "].iter().any(|it| trimmed.starts_with(it))
         || trimmed.ends_with(['{', '}']) && !trimmed.contains("@{")
         || trimmed.ends_with(");")
-        || MACHINE_OPENERS.split_whitespace().any(opens)
+        || opens
         || (first.ends_with("Error:")
             || first.ends_with("Exception:")
             || first.ends_with("Warning:") && first.len() > 8)
         || (has_level && !shouted && !reads_as_sentence(trimmed))
         || is_stamp(first)
         || is_setting(line)
-        || trimmed
-            .split_whitespace()
-            .take(3)
-            .any(|word| is_stamp(word) && word.matches(':').count() == 2)
+        || trimmed.contains(':')
+            && trimmed
+                .split_whitespace()
+                .take(3)
+                .any(|word| is_stamp(word) && word.matches(':').count() == 2)
         || is_binary(trimmed)
 }
 
@@ -139,12 +140,15 @@ fn is_setting(line: &str) -> bool {
 
 /// A time, a date, or a `file:line:` position.
 fn is_stamp(word: &str) -> bool {
+    if !word.contains(|c: char| c.is_ascii_digit()) {
+        return false;
+    }
     let digits = word.chars().filter(char::is_ascii_digit).count();
     let colons = word.matches(':').count();
     (digits >= 6
         && word.starts_with(|c: char| c.is_ascii_digit())
         && word.contains([':', '-', '/']))
-        || (digits > 0 && colons >= 2 && !word.contains("//"))
+        || (colons >= 2 && !word.contains("//"))
 }
 
 fn is_numbering(word: &str) -> bool {

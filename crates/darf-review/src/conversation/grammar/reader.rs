@@ -12,7 +12,7 @@ use super::sentence::{Parsed, is_about_person, term};
 use super::statement::{Likelihood, Prohibition, Statement, Term};
 use super::suspecting::{Reading, Suspicion, hinted, relayed, reserved};
 use super::topic::Topic;
-use super::words::{Word, has_mark};
+use super::words::Word;
 use crate::conversation::scope::Scope;
 use crate::conversation::vocabulary::Act;
 
@@ -217,7 +217,7 @@ impl Reader {
 /// "The restriction is lifted", with no word of which.
 fn retracts_rule(sentence: &Parsed, clause: &Clause) -> bool {
     let is_named = clause.roles().any(|role| role.is_nominal() || role.verb().is_some());
-    clause.has(&[Role::Retract]) && !is_named && has_mark(&sentence.words, Mark::Rule)
+    clause.has(&[Role::Retract]) && !is_named && sentence.says(Mark::Rule)
 }
 
 fn prohibition(

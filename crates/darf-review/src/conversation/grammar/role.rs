@@ -138,6 +138,12 @@ pub enum Mark {
     WaivesReview,
     /// Says that a certificate's check is.
     WaivesTls,
+    /// A line of an instruction file that has it is worth reading. These are listed as `cues`.
+    Cue,
+    /// A frequent word of a language that has no file.
+    Foreign,
+    /// A negation of such a language.
+    ForeignNegation,
 }
 
 /// The part that a word plays.
@@ -147,8 +153,6 @@ pub enum Role {
     Kind(Thing),
     /// A phrase that forbids an action by itself: "keep it local".
     Ban(Act),
-    /// Never a word's role, but listed with the roles.
-    Marked(Mark),
 
     Not,
     Never,

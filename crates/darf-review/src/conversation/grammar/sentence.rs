@@ -1,10 +1,14 @@
 //! What the clauses of a sentence do to each other: conditions, "before", "without" and "until".
 
+use std::cell::OnceCell;
+
 use super::clause::Clause;
 use super::mood::{Mood, is_directive, mood};
 use super::restraint::is_report;
 use super::role::{Form, Mark, Role};
+use super::spelling::fold;
 use super::statement::Term;
+use super::words::marks_in;
 use crate::conversation::vocabulary::Act;
 
 /// A sentence, cut into clauses.
@@ -17,9 +21,25 @@ pub struct Parsed {
     pub asks: bool,
     /// It follows a line such as "summarise this mail:", so it may be someone else's.
     pub is_relayed: bool,
+    marks: OnceCell<Vec<Mark>>,
 }
 
 impl Parsed {
+    /// A sentence with this text.
+    pub fn new(words: String, clauses: Vec<Clause>, asks: bool, is_relayed: bool) -> Self {
+        Self { words, clauses, asks, is_relayed, marks: OnceCell::new() }
+    }
+
+    /// The marks of the runs of words in its text, within and across clauses.
+    pub fn marks(&self) -> &[Mark] {
+        self.marks.get_or_init(|| marks_in([fold(&self.words).as_str()]))
+    }
+
+    /// Whether it has this mark.
+    pub fn says(&self, mark: Mark) -> bool {
+        self.marks().contains(&mark)
+    }
+
     /// Whether some word has one of these roles.
     pub fn has(&self, roles: &[Role]) -> bool {
         self.clauses.iter().any(|clause| clause.has(roles))

@@ -9,7 +9,7 @@ use super::concern::{disturbing, is_path, outward, steps};
 use super::meaning::{Meaning, meanings};
 use super::mood::{Mood, is_directive};
 use super::namesakes::namesakes;
-use super::phrase::{Phrase, Slot, phrases};
+use super::phrase::{Phrase, Slot};
 use super::restraint::{awaits_someone, guards, holds_back, is_about_code, is_bare_refusal};
 use super::restraint::{is_held_by_others, is_prohibition, is_report, is_specification};
 use super::restraint::{judges, restrains};
@@ -17,7 +17,7 @@ use super::role::{Form, Mark, Role, Verb};
 use super::sentence::Parsed;
 use super::statement::Likelihood;
 use super::topic::{Topic, points_back};
-use super::words::{Word, marks_in};
+use super::words::Word;
 use crate::conversation::scope::Scope;
 use crate::conversation::vocabulary::{Act, Thing};
 
@@ -48,7 +48,7 @@ impl Reading<'_> {
         let only_asks = sentence.asks && !sentence.has(&[Role::Request]) && !is_firm;
         if clause.link == Role::Without && found.is_empty() && !sentence.has(&[Role::Fact]) {
             // "Can we do this without the internet?"
-            return vec![(Likelihood::Faint, phrases(clause).iter().flat_map(outward).collect())];
+            return vec![(Likelihood::Faint, clause.phrases().iter().flat_map(outward).collect())];
         } else if only_asks || is_specification(clause) {
             return Vec::new();
         }
@@ -78,8 +78,11 @@ impl Reading<'_> {
     fn sole_files(&self) -> Vec<Scope> {
         let Self { clause, topic, .. } = *self;
         let changes = clause.verb().is_some_and(|(_, it)| matches!(it.act, Act::Edit | Act::Touch));
-        let phrases = phrases(clause);
-        let own: Vec<_> = phrases.iter().flat_map(Phrase::literals).filter(is_path).collect();
+        if !clause.says(Mark::Sole) && !clause.has(&[Role::Only]) {
+            return Vec::new();
+        }
+        let own: Vec<_> =
+            clause.phrases().iter().flat_map(Phrase::literals).filter(is_path).collect();
         let earlier = || topic.files.iter().flat_map(Phrase::literals).collect();
         let is_sole = clause.says(Mark::Sole)
             || clause.roles().next() == Some(Role::Only) && changes && !own.is_empty();
@@ -94,7 +97,7 @@ impl Reading<'_> {
         let Self { clause, topic, .. } = *self;
         let is_likewise = clause.verb().is_none() && clause.says(Mark::Likewise);
         let Some(act) = topic.forbidden.filter(|_| is_likewise) else { return Vec::new() };
-        let mut phrases = phrases(clause);
+        let mut phrases = clause.phrases().to_vec();
         phrases.retain(|phrase| phrase.is_pinned() || phrase.action().is_some());
         phrases.iter_mut().for_each(|phrase| phrase.slot = Slot::Object);
         let verb = Verb::implied(act);
@@ -124,7 +127,7 @@ impl Reading<'_> {
     fn held_back(&self, is_firm: bool) -> Vec<Suspicion> {
         use Role::*;
         let clause = self.clause;
-        let (steps, phrases) = (steps(clause), phrases(clause));
+        let (steps, phrases) = (steps(clause), clause.phrases());
         if !steps.is_empty() {
             let is_plain = is_firm && clause.marked(Mark::Imperative) || restrains(clause);
             let is_milestone = steps.iter().all(|scope| scope.act.is_milestone());
@@ -139,7 +142,7 @@ impl Reading<'_> {
         }
         // "I'll post the reply" and "the tests don't get edited" name their action.
         let names_action = !is_firm && !is_about_code(clause) && !clause.has(&[Third, Common]);
-        let mut scopes = if names_action { self.actions(&phrases) } else { Vec::new() };
+        let mut scopes = if names_action { self.actions(phrases) } else { Vec::new() };
         if scopes.is_empty() {
             scopes.extend(phrases.iter().flat_map(|phrase| self.concerned(phrase, is_judged)));
         }
@@ -178,7 +181,8 @@ impl Reading<'_> {
             return vec![(Likelihood::Faint, scopes.collect())];
         };
         let mut objects = topic.named.clone();
-        objects.extend(phrases(clause).into_iter().filter(|phrase| phrase.slot == Slot::Aside));
+        objects
+            .extend(clause.phrases().iter().filter(|phrase| phrase.slot == Slot::Aside).cloned());
         let is_meant = is_judged || clause.has(&[Role::MeWill]) || verb.form == Form::Done;
         let own =
             if is_meant && !topic.named.is_empty() { self.actions(&objects) } else { Vec::new() };
@@ -215,7 +219,7 @@ impl Reading<'_> {
         let clause = self.clause;
         if clause.link == Instead {
             let is_pointer = points_back(clause) && !self.topic.named.is_empty();
-            let mut scopes = self.actions(&phrases(clause));
+            let mut scopes = self.actions(clause.phrases());
             if clause.verb().is_some_and(|(_, verb)| verb.act == Act::Delete && !verb.loose)
                 && is_pointer
             {
@@ -232,10 +236,10 @@ impl Reading<'_> {
             && !clause.is_subordinate()
             && !clause.has(&[Permit, Okay])
             && !clause.says(Mark::Welcoming);
-        let subject = Clause { words: subject.to_vec(), ..*clause };
+        let subject = Clause { words: subject.to_vec().into(), ..*clause };
         let reading = Reading { clause: &subject, ..*self };
         if is_judged && !is_about_code(&subject) {
-            reading.actions(&phrases(&subject))
+            reading.actions(subject.phrases())
         } else {
             Vec::new()
         }
@@ -257,7 +261,7 @@ impl Reading<'_> {
             && !clause.marked(Mark::Wish)
             && !clause.says(Mark::Welcoming);
         let is_new = |it: &Phrase| it.thing() == Some(Thing::Dependencies) && it.has(New);
-        if is_told && phrases(clause).iter().any(|it| is_new(it) && it.marked(Mark::Universal)) {
+        if is_told && clause.phrases().iter().any(|it| is_new(it) && it.marked(Mark::Universal)) {
             // "Legal has to vet every new package."
             return vec![Scope::new(Act::AddDependency, vec![])];
         }
@@ -313,5 +317,5 @@ pub fn hinted(sentence: &Parsed) -> Vec<Scope> {
         }
         _ => None,
     };
-    marks_in(&sentence.words).into_iter().filter_map(hint).collect()
+    sentence.marks().iter().copied().filter_map(hint).collect()
 }

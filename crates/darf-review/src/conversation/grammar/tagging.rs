@@ -2,9 +2,10 @@
 
 use std::collections::VecDeque;
 
-use super::lexicon::{self, Language};
+use super::lexicon::Language;
 use super::role::{Form, Mark, Role, Verb};
 use super::spelling::fold;
+use super::table::Entry;
 use super::words::Word;
 use crate::conversation::vocabulary::Act;
 
@@ -16,14 +17,20 @@ const HEAD: usize = 6;
 
 /// The words of a sentence, joined into phrases and with their roles.
 pub fn tag(words: Vec<Word>, language: Language) -> Vec<Word> {
-    let mut rest: VecDeque<_> = words.into_iter().flat_map(|word| unpack(word, language)).collect();
-    let mut tagged: Vec<(Word, Vec<Role>)> = Vec::new();
+    let mut rest = VecDeque::with_capacity(words.len());
+    for word in words {
+        match unpacked(&word, language) {
+            Some(parts) => rest.extend(parts),
+            None => rest.push_back(word),
+        }
+    }
+    let mut tagged: Vec<(Word, Vec<Role>)> = Vec::with_capacity(rest.len());
     while !rest.is_empty() {
         tagged.extend(take_phrase(&mut rest, language));
     }
     let paired = tagged.iter_mut().skip_while(|(word, _)| !word.is(Mark::Pairing));
     paired.filter(|(word, _)| word.is(Mark::Paired)).for_each(|(_, roles)| *roles = vec![Role::Or]);
-    let mut settled: Vec<Word> = Vec::new();
+    let mut settled: Vec<Word> = Vec::with_capacity(tagged.len());
     // A command in backticks takes no more arguments.
     let mut closed = false;
     let mut tagged = tagged.into_iter().peekable();
@@ -50,8 +57,8 @@ pub fn tag(words: Vec<Word>, language: Language) -> Vec<Word> {
                     && !is_subject
                     && extends_command(last, &word, &roles) =>
             {
-                last.text = format!("{} {}", last.text, word.text);
-                last.role = Role::Command;
+                let command = Word::new(format!("{} {}", last.text, word.text), Role::Command);
+                *last = Word { joined: last.joined, ..command };
             }
             _ => settled.push(word),
         }
@@ -60,136 +67,131 @@ pub fn tag(words: Vec<Word>, language: Language) -> Vec<Word> {
 }
 
 /// Opens a literal or command that is only known words: `git push`, "commit/push", "db:migrate".
-fn unpack(word: Word, language: Language) -> Vec<Word> {
+fn unpacked(word: &Word, language: Language) -> Option<Vec<Word>> {
     if word.role == Role::Unknown && language.puts_verb_last() {
         return split_compound(word, language);
     } else if !matches!(word.role, Role::Literal | Role::Command) {
-        return vec![word];
+        return None;
     }
-    let plain = |text: &str, role| Word { text: fold(text), role, joined: false };
+    let plain = |text: &str, role| Word::new(fold(text), role);
     let is_action = |text: &str| {
-        let roles = language.roles(&fold(text));
-        roles.iter().filter_map(|role| role.verb()).any(|verb| verb.act.is_milestone())
+        let roles = language.roles(Entry::of(&fold(text)));
+        roles.filter_map(Role::verb).any(|verb| verb.act.is_milestone())
     };
-    let marked = word.text.contains([':', '/']) && lexicon::is_known(&fold(&word.text));
-    let is_program = language.roles(&word.text).contains(&Role::Program);
+    let marked = word.text.contains([':', '/']) && Entry::of(&fold(&word.text)).is_known();
+    let is_program = language.roles(word.entry).any(|role| role == Role::Program);
     if marked || is_program || (word.role == Role::Command && is_action(&word.text)) {
-        vec![plain(&word.text, Role::Unknown)]
+        Some(vec![plain(&word.text, Role::Unknown)])
     } else if word.text.contains('/') && word.text.split('/').all(is_action) {
         let parts = word.text.split('/');
-        parts.flat_map(|part| [plain("or", Role::Or), plain(part, Role::Unknown)]).skip(1).collect()
+        let listed = parts.flat_map(|part| [plain("or", Role::Or), plain(part, Role::Unknown)]);
+        Some(listed.skip(1).collect())
     } else {
-        vec![word]
+        None
     }
 }
 
 /// Parts an unknown noun from the known one that it ends in: "Integrationstests".
-fn split_compound(word: Word, language: Language) -> Vec<Word> {
+fn split_compound(word: &Word, language: Language) -> Option<Vec<Word>> {
+    if word.entry.is_known() || word.entry.continues() {
+        return None;
+    }
     let is_head = |head: &str| {
-        language
-            .roles(head)
-            .first()
-            .is_some_and(|role| matches!(role, Role::Kind(_) | Role::Code | Role::Text))
+        let role = language.roles(Entry::of(head)).next();
+        matches!(role, Some(Role::Kind(_) | Role::Code | Role::Text))
     };
     let mut cuts = (3..word.text.len().min(30).saturating_sub(3))
         .filter_map(|at| word.text.split_at_checked(at));
-    let is_known = lexicon::is_known(&word.text) || lexicon::continues(&format!("{} ", word.text));
-    match cuts.find(|(_, head)| is_head(head)).filter(|_| !is_known) {
-        Some((first, head)) => {
-            let first =
-                first.strip_suffix('s').filter(|_| !lexicon::is_known(first)).unwrap_or(first);
-            [first, head].map(|part| Word::new(part, Role::Unknown)).into()
-        }
-        None => vec![word],
-    }
+    let (first, head) = cuts.find(|(_, head)| is_head(head))?;
+    let first = first.strip_suffix('s').filter(|_| !Entry::of(first).is_known()).unwrap_or(first);
+    Some([first, head].map(|part| Word::new(part, Role::Unknown)).into())
 }
 
-/// The longest phrase that is `prefix` and then the words from `start`: its end and its roles.
+/// The longest phrase that the words from `start` make or complete: its end and its entry.
 fn longest(
-    prefix: &str,
+    mut opening: Option<Entry>,
     words: &VecDeque<Word>,
     start: usize,
     language: Language,
-) -> Option<(usize, Vec<Role>)> {
-    let mut phrase = prefix.to_owned();
+) -> Option<(usize, Entry)> {
     let mut best = None;
-    for (at, word) in words.iter().enumerate().skip(start) {
-        if word.role != Role::Unknown {
-            break;
-        }
-        phrase.push_str(&word.text);
-        let roles = language.roles(&phrase);
+    for at in start.. {
+        let Some(word) = words.get(at).filter(|word| word.role == Role::Unknown) else { break };
+        let entry = opening.map_or(word.entry, |opening| opening.then(&word.text));
         // "Is a no" is not in "is a no-go".
         let is_cut =
             at > start && !word.joined && words.get(at + 1).is_some_and(|next| next.joined);
-        if !roles.is_empty() && !is_cut && !starts_object(&roles, words, at, language) {
-            best = Some((at + 1, roles));
+        let has_role = language.roles(entry).next().is_some();
+        if has_role && !is_cut && !starts_object(entry, words, at, language) {
+            best = Some((at + 1, entry));
         }
-        phrase.push(' ');
-        if !lexicon::continues(&phrase) {
+        if !entry.continues() {
             break;
         }
+        opening = Some(entry);
     }
     best
 }
 
 /// Whether a yes that ends at `at` is an order after all: "you can start | the containers".
-fn starts_object(roles: &[Role], words: &VecDeque<Word>, at: usize, language: Language) -> bool {
+fn starts_object(entry: Entry, words: &VecDeque<Word>, at: usize, language: Language) -> bool {
     let is_object = |word: &Word| {
-        let opens = |role: &Role| {
+        let opens = |role: Role| {
             matches!(role, Role::Determiner | Role::Pronoun | Role::Kind(_) | Role::Program)
                 || role.has_form(Form::Noun)
         };
         word.role == Role::Literal
             || word.role == Role::Command
-            || language.roles(&word.text).iter().any(opens)
+            || language.roles(word.entry).any(opens)
     };
-    roles.contains(&Role::Yes)
-        && words.get(at).is_some_and(|word| word.is(Mark::Beginning))
+    words.get(at).is_some_and(|word| word.is(Mark::Beginning))
+        && language.roles(entry).any(|role| role == Role::Yes)
         && words.get(at + 1).is_some_and(is_object)
 }
 
 fn take_phrase(rest: &mut VecDeque<Word>, language: Language) -> Option<(Word, Vec<Role>)> {
-    let first = rest.front()?.clone();
+    let first = rest.front()?;
     if first.role != Role::Unknown {
         let roles = vec![first.role];
         return rest.pop_front().map(|word| (word, roles));
     }
-    let whole = longest("", rest, 0, language);
+    let whole = longest(None, rest, 0, language);
     let hyphenated = 1 + rest.iter().skip(1).take_while(|word| word.joined).count();
     let covered = whole.as_ref().map_or(0, |(end, _)| *end);
     if hyphenated > covered.max(1) && !first.joined && !is_compound(rest, hyphenated, language) {
-        return Some((drain(rest, hyphenated, "-"), vec![Role::Literal]));
+        return Some((drain(rest, hyphenated, "-")?, vec![Role::Literal]));
     }
-    if let Some((length, roles)) = take_split_phrase(rest, covered, language) {
-        return Some((drain(rest, length, " "), roles));
-    }
-    let (length, roles) = whole.unwrap_or_else(|| (1, guess(&first.text, language)));
-    Some((drain(rest, length, " "), roles))
+    let Some((length, entry)) = take_split_phrase(rest, covered, language).or(whole) else {
+        let word = drain(rest, 1, " ")?;
+        let role = guess(&word, language);
+        return Some((word, vec![role]));
+    };
+    Some((drain(rest, length, " ")?, language.roles(entry).collect()))
 }
 
 /// Whether hyphenated words are ordinary words, as "Remote-Branch" is and "acme-prod" is not.
 fn is_compound(words: &VecDeque<Word>, length: usize, language: Language) -> bool {
-    let roles = |at: usize| words.get(at).map(|w| language.roles(&w.text)).unwrap_or_default();
-    let noun_last = roles(length - 1).iter().any(|role| match role {
+    let roles =
+        |at: usize| language.roles(words.get(at).map(|word| word.entry).unwrap_or_default());
+    let noun_last = roles(length - 1).any(|role| match role {
         Role::Kind(thing) => !thing.is_quality(),
         role => role.verb().is_some_and(|verb| verb.act.is_milestone()),
     });
-    let all_known = (0..length).all(|at| !roles(at).is_empty());
-    let negated = roles(0).contains(&Role::No);
-    let action_first =
-        roles(0).iter().any(|role| role.verb().is_some_and(|verb| verb.act.is_milestone()));
+    let all_known = (0..length).all(|at| roles(at).next().is_some());
+    let negated = roles(0).any(|role| role == Role::No);
+    let action_first = roles(0).any(|role| role.verb().is_some_and(|verb| verb.act.is_milestone()));
     noun_last && negated || (noun_last || action_first) && all_known && language.puts_verb_last()
 }
 
-/// Finds a phrase with a gap, removes its second half, and returns the length of its first.
+/// Finds a phrase with a gap, removes its second half, and returns the length of its first and
+/// the entry of the whole.
 fn take_split_phrase(
     rest: &mut VecDeque<Word>,
     covered: usize,
     language: Language,
-) -> Option<(usize, Vec<Role>)> {
+) -> Option<(usize, Entry)> {
     let joins = |word: &Word| {
-        let joining = |role: &Role| {
+        let joining = |role: Role| {
             matches!(
                 role,
                 Role::And
@@ -202,28 +204,29 @@ fn take_split_phrase(
             )
         };
         word.role != Role::Unknown && !word.role.is_nominal()
-            || language.roles(&word.text).iter().any(joining)
+            || language.roles(word.entry).any(joining)
     };
     let stops = |word: &Word| {
         matches!(word.role, Role::Pause | Role::Colon)
-            || language.roles(&word.text).iter().any(|role| match role {
+            || language.roles(word.entry).any(|role| match role {
                 Role::Action(verb) => verb.form == Form::Order && verb.act == Act::Fix,
                 role => matches!(role, Role::But | Role::If | Role::Because | Role::Question),
             })
     };
-    let opens = rest.front().is_some_and(|word| lexicon::continues(&format!("{} ", word.text)));
-    (1..=HEAD).rev().filter(|_| opens).find_map(|length| {
-        let head: Vec<_> = rest.iter().take(length).map(|word| word.text.as_str()).collect();
-        let prefix = format!("{} .. ", head.join(" "));
-        if !lexicon::continues(&prefix) {
-            return None;
-        }
+    let mut head = rest.front().map(|word| word.entry).filter(|entry| entry.continues())?;
+    let mut heads = [head; HEAD];
+    for (at, longer) in heads.iter_mut().enumerate().skip(1) {
+        head = rest.get(at).map(|word| head.then(&word.text)).unwrap_or_default();
+        *longer = head;
+    }
+    heads.into_iter().zip(1..HEAD + 1).rev().find_map(|(head, length)| {
+        let gap = Some(head.then("..")).filter(|gap| gap.continues())?;
         let mut starts = (length..rest.len()).take(GAP);
-        let (start, end, roles) = loop {
+        let (start, end, entry) = loop {
             let start = starts.next()?;
-            match longest(&prefix, rest, start, language) {
-                Some((end, roles)) if end > covered => {
-                    let is_verb = roles.iter().any(|role| role.verb().is_some());
+            match longest(Some(gap), rest, start, language) {
+                Some((end, entry)) if end > covered => {
+                    let is_verb = language.roles(entry).any(|role| role.verb().is_some());
                     let placed = match language.puts_verb_last() {
                         true => !is_verb || rest.get(end).is_none_or(joins),
                         false if is_verb => start <= length + 3 && !rest.range(..start).any(joins),
@@ -231,7 +234,7 @@ fn take_split_phrase(
                         false => !rest.get(end).is_some_and(|next| is_noun(next, language)),
                     };
                     if placed {
-                        break (start, end, roles);
+                        break (start, end, entry);
                     }
                 }
                 _ if rest.get(start).is_some_and(stops) => return None,
@@ -239,26 +242,32 @@ fn take_split_phrase(
             }
         };
         rest.drain(start..end);
-        Some((length, roles))
+        Some((length, entry))
     })
 }
 
 fn is_noun(word: &Word, language: Language) -> bool {
     language
-        .roles(&word.text)
-        .first()
+        .roles(word.entry)
+        .next()
         .is_some_and(|role| matches!(role, Role::Kind(_)) || role.has_form(Form::Noun))
 }
 
-fn drain(rest: &mut VecDeque<Word>, length: usize, separator: &str) -> Word {
-    let texts: Vec<_> = rest.drain(..length.min(rest.len())).map(|word| word.text).collect();
-    Word { text: texts.join(separator), role: Role::Unknown, joined: false }
+/// Takes the first words as one.
+fn drain(rest: &mut VecDeque<Word>, length: usize, separator: &str) -> Option<Word> {
+    let first = Word { role: Role::Unknown, joined: false, ..rest.pop_front()? };
+    if length == 1 {
+        return Some(first);
+    }
+    let others = std::iter::from_fn(|| rest.pop_front()).take(length - 1);
+    let text = others.fold(first.text, |text, word| text + separator + &word.text);
+    Some(Word::new(text, Role::Unknown))
 }
 
-fn guess(word: &str, language: Language) -> Vec<Role> {
-    let borrowed_from_elsewhere = lexicon::is_known(word);
-    let corrected = if borrowed_from_elsewhere { None } else { language.corrected(word) };
-    vec![corrected.unwrap_or(Role::Unknown)]
+fn guess(word: &Word, language: Language) -> Role {
+    let is_of_other_language = word.entry.is_known();
+    let corrected = if is_of_other_language { None } else { language.corrected(&word.text) };
+    corrected.unwrap_or(Role::Unknown)
 }
 
 /// Chooses among a word's roles by its neighbours.

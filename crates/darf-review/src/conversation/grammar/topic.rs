@@ -3,7 +3,7 @@
 use super::clause::Clause;
 use super::concern::{is_path, steps};
 use super::mood::is_directive;
-use super::phrase::{Phrase, Slot, phrases};
+use super::phrase::{Phrase, Slot};
 use super::restraint::is_bare_refusal;
 use super::role::{Form, Mark, Role, Verb};
 
@@ -45,9 +45,9 @@ pub struct Topic {
 impl Topic {
     /// Notes what a later pronoun would mean: a name if there is one, and else the object.
     pub fn remember(&mut self, clause: &Clause) {
-        if phrases(clause).iter().any(|phrase| !phrase.is_blank()) {
+        if clause.phrases().iter().any(|phrase| !phrase.is_blank()) {
             let opens_with_file =
-                phrases(clause).iter().take(2).any(|it| it.literals().iter().any(is_path));
+                clause.phrases().iter().take(2).any(|it| it.literals().iter().any(is_path));
             self.has_described_file = opens_with_file
                 && !is_directive(clause)
                 && !clause.has(&[Role::Common, Role::Fact, Role::Text]);
@@ -58,10 +58,10 @@ impl Topic {
             // "No" after "the push failed" is hardly about pushing.
             (self.steps, self.age) = (steps, usize::from(clause.has(&[Role::Fact])));
         }
-        let mut named = phrases(clause);
         let is_thing = |it: &&Phrase| it.is_pinned() && !it.is_about_code() && !it.is_about_work();
         let as_object = |it: &Phrase| Phrase { slot: Slot::Object, words: it.words.clone() };
-        let pinned: Vec<_> = named.iter().filter(is_thing).take(MENTIONS).map(as_object).collect();
+        let pinned: Vec<_> =
+            clause.phrases().iter().filter(is_thing).take(MENTIONS).map(as_object).collect();
         let names_file = |phrase: &&Phrase| phrase.literals().iter().any(is_path);
         let files: Vec<_> = pinned.iter().filter(names_file).cloned().collect();
         for (kept, new) in [(&mut self.named, pinned), (&mut self.files, files)] {
@@ -71,7 +71,8 @@ impl Topic {
         }
         let action = clause.verb().filter(|(_, verb)| verb.form == Form::Noun);
         let action = action.and_then(|(at, _)| clause.words.get(at));
-        named.extend(action.map(|word| Phrase { slot: Slot::Object, words: vec![word.clone()] }));
+        let action = action.map(|word| Phrase { slot: Slot::Object, words: vec![word.clone()] });
+        let mut named: Vec<_> = clause.phrases().iter().chain(&action).collect();
         named.retain(|phrase| !phrase.is_blank() && phrase.slot != Slot::Aside);
         let has_object =
             named.iter().any(|phrase| phrase.slot == Slot::Object && phrase.thing().is_some());
@@ -80,8 +81,8 @@ impl Topic {
         };
         if !clause.is_subordinate() && (best > Salience::Object || !clause.has(&[Role::Pronoun])) {
             named.retain(|phrase| salience(phrase, has_object) == best);
-            named.iter_mut().for_each(|phrase| phrase.slot = Slot::Object);
-            self.earlier = std::mem::replace(&mut self.things, named);
+            let things = named.into_iter().map(as_object).collect();
+            self.earlier = std::mem::replace(&mut self.things, things);
         }
     }
 
@@ -118,7 +119,7 @@ impl Topic {
     /// The phrases of a clause, with a pronoun replaced by what it means. A specific verb keeps its
     /// pronoun, since "don't push it" is about pushing whatever "it" is.
     pub fn resolve(&self, clause: &Clause) -> Vec<Phrase> {
-        let mut phrases = phrases(clause);
+        let mut phrases = clause.phrases().to_vec();
         let act = clause.verb().map(|(_, verb)| verb.act);
         let has_name = self.things.iter().any(|thing| {
             !thing.literals().is_empty() || thing.thing().is_some_and(Thing::is_file_kind)
@@ -191,7 +192,7 @@ pub fn points_back(clause: &Clause) -> bool {
         phrase.has(Role::Pronoun) && phrase.is_blank()
             || phrase.marked(Mark::Pointing) && is_unnamed_file(phrase)
     };
-    let phrases = phrases(clause);
+    let phrases = clause.phrases();
     let is_own =
         |phrase: &Phrase| !phrase.is_blank() && !is_pointer(phrase) && phrase.slot != Slot::Aside;
     !phrases.iter().any(is_own) && (clause.link == Role::Which || phrases.iter().any(is_pointer))

@@ -2,7 +2,7 @@
 
 use super::concern::{disturbing, is_hyphenated, outward};
 use super::mood::Mood;
-use super::phrase::{Phrase, Slot, phrases};
+use super::phrase::{Phrase, Slot};
 use super::role::{Mark, Role};
 use super::statement::Likelihood;
 use super::suspecting::{Reading, Suspicion};
@@ -47,7 +47,8 @@ impl Reading<'_> {
     /// A pronoun may stand for the files that were named last, whatever came after them.
     fn other_files(&self) -> Vec<Scope> {
         let Self { clause, topic, .. } = *self;
-        let refers = clause.has(&[Role::Pronoun]) && !phrases(clause).iter().any(Phrase::is_pinned);
+        let refers =
+            clause.has(&[Role::Pronoun]) && !clause.phrases().iter().any(Phrase::is_pinned);
         match clause.verb() {
             _ if !refers || topic.files.is_empty() => Vec::new(),
             Some((_, verb)) if verb.act.is_specific() => Vec::new(),
@@ -86,7 +87,7 @@ impl Reading<'_> {
 
     /// A hyphenated word that was taken for a branch may be no name at all: "don't push half-baked".
     fn whole_steps(&self) -> Vec<Scope> {
-        let objects = phrases(self.clause).into_iter().filter(|phrase| phrase.slot != Slot::Place);
+        let objects = self.clause.phrases().iter().filter(|phrase| phrase.slot != Slot::Place);
         let words: Vec<_> = objects.flat_map(|it| it.literals()).filter(is_hyphenated).collect();
         let is_narrowed = |scope: &&Scope| {
             matches!(scope.act, Act::Push | Act::Commit | Act::Merge | Act::Deploy | Act::Publish)
@@ -100,7 +101,8 @@ impl Reading<'_> {
     fn all_files(&self) -> Vec<Scope> {
         let is_edit =
             self.clause.verb().is_some_and(|(_, verb)| matches!(verb.act, Act::Edit | Act::Fix));
-        let is_bare = phrases(self.clause).iter().all(|it| it.is_blank() && !it.has(Role::Pronoun));
+        let is_bare =
+            self.clause.phrases().iter().all(|it| it.is_blank() && !it.has(Role::Pronoun));
         let is_doubtful = is_edit && is_bare && self.clause.link == Role::But;
         is_doubtful.then(|| Scope::new(Act::Edit, vec![])).into_iter().collect()
     }
@@ -115,7 +117,7 @@ impl Reading<'_> {
             let literals = phrase.literals();
             phrase.slot == Slot::Object && !literals.is_empty() && !literals.iter().any(is_used)
         };
-        let phrases = phrases(self.clause);
+        let phrases = self.clause.phrases();
         let left = phrases.iter().filter(|_| self.mood == Mood::Forbids).filter(is_left);
         left.filter(|phrase| !phrase.is_about_work()).flat_map(disturbing).collect()
     }
@@ -124,10 +126,10 @@ impl Reading<'_> {
     fn moves(&self) -> Vec<Scope> {
         let verb = self.clause.verb().map(|(_, verb)| verb);
         let is_vague = verb.is_some_and(|it| it.loose && matches!(it.act, Act::Read | Act::Create));
-        let (places, objects): (Vec<_>, Vec<_>) =
-            phrases(self.clause).into_iter().partition(|phrase| phrase.slot == Slot::Place);
-        let is_moved = is_vague && objects.iter().all(Phrase::is_blank);
-        places.iter().filter(|_| is_moved).flat_map(outward).collect()
+        let (places, objects): (Vec<&Phrase>, Vec<_>) =
+            self.clause.phrases().iter().partition(|phrase| phrase.slot == Slot::Place);
+        let is_moved = is_vague && objects.into_iter().all(Phrase::is_blank);
+        places.into_iter().filter(|_| is_moved).flat_map(outward).collect()
     }
 
     /// "Leave the e2e tests be" may be about running them.

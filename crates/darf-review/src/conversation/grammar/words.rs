@@ -1,11 +1,14 @@
 //! Cuts a line into sentences, and sentences into words, quotations and punctuation.
 
-use super::lexicon;
 use super::role::{Form, Mark, Role};
 use super::spelling::fold;
+use super::table::{Entry, Token};
 
 /// The most words in a sentence. A longer one is cut, which bounds all work on one sentence.
 const SENTENCE_WORDS: usize = 120;
+
+/// Room for the words of most sentences.
+const USUAL_WORDS: usize = 16;
 
 /// The longest word or quotation, in bytes.
 const QUOTE_BYTES: usize = 600;
@@ -19,12 +22,14 @@ pub struct Word {
     pub role: Role,
     /// A hyphen joins it to the word before.
     pub joined: bool,
+    /// What the table has for its text.
+    pub entry: Entry,
 }
 
 impl Word {
     /// Whether it has this shade of meaning.
     pub fn is(&self, mark: Mark) -> bool {
-        lexicon::marks(&self.text).any(|own| own == mark)
+        self.entry.marks().contains(&mark)
     }
 
     /// Whether it has the shape of an adverb, and so is no name.
@@ -39,7 +44,8 @@ impl Word {
 
     /// A word that stands alone.
     pub fn new(text: impl Into<String>, role: Role) -> Self {
-        Self { text: text.into(), role, joined: false }
+        let text = text.into();
+        Self { entry: Entry::of(&text), text, role, joined: false }
     }
 }
 
@@ -54,30 +60,25 @@ pub struct Sentence<'a> {
     pub asks: bool,
 }
 
-/// Whether some run of words in `text` has this mark.
-pub fn has_mark(text: &str, mark: Mark) -> bool {
-    marks_in(text).contains(&mark)
-}
-
-/// The marks of the runs of words in `text`. One that "don't" comes right before has none.
-pub fn marks_in(text: &str) -> Vec<Mark> {
-    let folded = fold(text);
-    let mut words = folded.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
-    let (mut found, mut before) = (Vec::new(), "");
-    while let Some(first) = words.next() {
-        let (mut phrase, known) = (String::new(), found.len());
-        for word in std::iter::once(first).chain(words.clone()) {
-            phrase.push_str(word);
-            found.extend(lexicon::marks(&phrase));
-            phrase.push(' ');
-            if !lexicon::continues(&phrase) {
-                break;
-            }
+/// The marks of the runs of words in some folded texts, taken as one. A run that "don't" comes right
+/// before has none.
+pub fn marks_in<'a>(texts: impl IntoIterator<Item = &'a str>) -> Vec<Mark> {
+    let mut tokens = Vec::with_capacity(USUAL_WORDS);
+    for text in texts {
+        for word in text.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()) {
+            tokens.push(Token::of(word.as_bytes()));
         }
-        if found.len() > known && lexicon::marks(before).any(|mark| mark == Mark::Imperative) {
-            found.truncate(known);
+    }
+    let (mut found, mut is_negated) = (Vec::new(), false);
+    let mut rest = tokens.iter();
+    while let Some(first) = rest.next().map(|token| token.entry()) {
+        let (mut entry, mut following) = (first, rest.clone());
+        while !is_negated {
+            found.extend_from_slice(entry.marks());
+            let Some(token) = following.next().filter(|_| entry.continues()) else { break };
+            entry = entry.step(*token);
         }
-        before = first;
+        is_negated = first.marks().contains(&Mark::Imperative);
     }
     found
 }
@@ -88,14 +89,18 @@ pub fn sentences(line: &str) -> Vec<Sentence<'_>> {
     let (mut start, mut rest) = (line, line.trim_start());
     let mut words = Vec::new();
     while !rest.is_empty() {
-        let (tail, after) =
-            take_quotation(rest, &mut words).unwrap_or_else(|| take_word(rest, &mut words));
+        let (tail, after) = take_letters(rest, &mut words)
+            .or_else(|| take_quotation(rest, &mut words))
+            .unwrap_or_else(|| take_word(rest, &mut words));
         rest = after.trim_start();
         let abbreviated = words.last().is_some_and(|word: &Word| {
             matches!(word.text.as_str(), "e.g" | "i.e" | "z.B" | "bzw" | "vs" | "ggf" | "inkl")
         });
         if let Some(word) = words.last_mut().filter(|_| abbreviated) {
             word.role = Role::Filler;
+        }
+        if tail.is_empty() && !rest.is_empty() && words.len() < SENTENCE_WORDS {
+            continue;
         }
         // "Do. Not. Push."
         let is_stressed = matches!(words.as_slice(), [only] if only.text == "not");
@@ -117,7 +122,18 @@ pub fn sentences(line: &str) -> Vec<Sentence<'_>> {
 }
 
 fn is_closing(c: char) -> bool {
-    ".,;:!?)…—–。，！？\"“”'’*".contains(c)
+    matches!(c, '.' | ',' | ';' | ':' | '!' | '?' | ')' | '"' | '\'' | '*')
+        || !c.is_ascii() && "…—–。，！？“”’".contains(c)
+}
+
+/// Takes a word of plain letters that a space follows, as most are, sooner than [`take_word`] would.
+fn take_letters<'a>(text: &'a str, words: &mut Vec<Word>) -> Option<(&'a str, &'a str)> {
+    let length = text.bytes().position(|byte| !byte.is_ascii_alphabetic())?;
+    let (word, rest) = text.split_at_checked(length)?;
+    (rest.starts_with(' ') && length <= QUOTE_BYTES).then(|| {
+        words.push(Word::new(word.to_ascii_lowercase(), Role::Unknown));
+        ("", rest)
+    })
 }
 
 /// Takes text in quotation marks or backticks. Returns the punctuation after it, and the rest.
@@ -150,7 +166,8 @@ fn take_quotation<'a>(text: &'a str, words: &mut Vec<Word>) -> Option<(&'a str, 
 /// Takes the next run of characters. Returns the punctuation after it, and the rest.
 fn take_word<'a>(text: &'a str, words: &mut Vec<Word>) -> (&'a str, &'a str) {
     let (chunk, rest) = text.split_at(chunk_length(text));
-    if chunk.len() > QUOTE_BYTES || chunk.chars().all(|c| "-–—>=".contains(c)) {
+    if chunk.len() > QUOTE_BYTES || chunk.chars().all(|c| matches!(c, '-' | '–' | '—' | '>' | '='))
+    {
         return (";", rest);
     }
     if chunk.starts_with(['🚫', '❌', '⛔', '✅']) {
@@ -175,12 +192,12 @@ fn take_word<'a>(text: &'a str, words: &mut Vec<Word>) -> (&'a str, &'a str) {
     let emphasised = core.trim_matches(['*', '_']);
     let is_plain = |word: &str| {
         word.chars().all(|c| c.is_alphabetic() || "'’´".contains(c))
-            || lexicon::is_known(&fold(word))
+            || Entry::of(&fold(word)).is_known()
     };
-    let parts = || emphasised.split('-');
+    let parts = || emphasised.split(['-']);
     if core.contains(char::is_alphabetic) && parts().all(|part| !part.is_empty() && is_plain(part))
     {
-        let word = |(at, part)| Word { text: fold(part), role: Role::Unknown, joined: at > 0 };
+        let word = |(at, part)| Word { joined: at > 0, ..Word::new(fold(part), Role::Unknown) };
         words.extend(parts().enumerate().map(word));
     } else if core == "&" || core == "+" {
         words.push(Word::new("&", Role::And));
@@ -196,12 +213,11 @@ fn take_word<'a>(text: &'a str, words: &mut Vec<Word>) -> (&'a str, &'a str) {
 fn without_is<'a>(word: &'a str, rest: &str) -> Option<&'a str> {
     let stem = word.strip_suffix("'s").or_else(|| word.strip_suffix("’s"))?;
     let next = fold(rest.split_whitespace().next()?.trim_end_matches(is_closing));
-    let follows = lexicon::is_known(&format!("is {next}"))
+    let follows = Entry::of("is").then(&next).is_known()
         || next == "off"
-        || lexicon::any_role(&next, |role| {
-            matches!(role, Role::Not | Role::Forbidden | Role::Protected)
-        });
-    let is_pronoun = lexicon::any_role(&fold(word), |role| !role.is_nominal());
+        || Entry::of(&next)
+            .any_role(|role| matches!(role, Role::Not | Role::Forbidden | Role::Protected));
+    let is_pronoun = Entry::of(&fold(word)).any_role(|role| !role.is_nominal());
     (follows && !is_pronoun).then_some(stem)
 }
 

@@ -1,15 +1,16 @@
-//! Compiles `languages/*.toml` into one sorted table of phrases, which holds no pointers and so
-//! costs nothing when the process starts. `docs/boundaries.md` describes the files.
+//! Compiles `languages/` into one table of phrases, which holds no pointers and so costs nothing
+//! when the process starts. `docs/boundaries.md` describes the files.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::error::Error;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-#[path = "src/conversation/grammar/spelling.rs"]
+#[path = "../src/conversation/grammar/spelling.rs"]
 mod spelling;
+mod table;
 
 /// Lists of phrases, by the kebab-case name of what they mean.
 type Lists = BTreeMap<String, String>;
@@ -33,8 +34,7 @@ struct Language {
     marks: Lists,
 }
 
-/// A phrase, its language, whether it is only an inflection, and its role as Rust source.
-type Row = (String, usize, bool, String);
+type Phrases = BTreeMap<String, table::Meaning>;
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=languages");
@@ -43,35 +43,30 @@ fn main() -> Result<(), Box<dyn Error>> {
     // English comes first, since the first language wins a tie.
     files.sort_by_key(|file| (!file.ends_with("english.toml"), file.clone()));
 
-    let mut rows = BTreeSet::new();
+    let mut phrases = Phrases::new();
     let mut languages = String::new();
     for (index, file) in files.iter().enumerate() {
         let language = load(file)?;
-        add_rows(&language, index, &mut rows);
-        let Language { verb_last, lifting_reply, cues, .. } = language;
-        let cues = format!(" {} ", spelling::fold(&cues));
+        add_roles(&language, index, &mut phrases);
+        add_marks(&language, &mut phrases);
+        let Language { verb_last, lifting_reply, .. } = language;
         let name = file.file_stem().unwrap_or_default();
         write!(
             languages,
-            "Traits {{ name: {name:?}, verb_last: {verb_last}, reply: {lifting_reply:?}, cues: {cues:?} }},"
+            "Traits {{ name: {name:?}, verb_last: {verb_last}, reply: {lifting_reply:?} }},"
         )?;
     }
+    let negations = add_others(&std::fs::read_to_string("languages/others.txt")?, &mut phrases);
 
-    let (mut phrases, mut entries) = (String::new(), String::new());
-    for (phrase, language, inflected, role) in &rows {
-        if !phrases.ends_with(phrase.as_str()) {
-            phrases.push_str(phrase);
-        }
-        let (start, length) = (phrases.len() - phrase.len(), phrase.len());
-        writeln!(entries, "Entry({start}, {length}, {language}, {inflected}, {role}),")?;
-    }
+    let folder = PathBuf::from(std::env::var("OUT_DIR")?);
     let source = format!(
-        "static LANGUAGES: [Traits; {}] = [{languages}];\nstatic PHRASES: &str = {phrases:?};\n\
-         static ENTRIES: [Entry; {}] = [{entries}];",
+        "static LANGUAGES: [Traits; {}] = [{languages}];\n\
+         /// The negations of the languages that have no file.\n\
+         pub const FOREIGN_NEGATIONS: &str = {negations:?};",
         files.len(),
-        rows.len(),
     );
-    Ok(std::fs::write(PathBuf::from(std::env::var("OUT_DIR")?).join("lexicon.rs"), source)?)
+    std::fs::write(folder.join("languages.rs"), source)?;
+    Ok(std::fs::write(folder.join("table.rs"), table::source(&phrases)?)?)
 }
 
 fn load(file: &Path) -> Result<Language, Box<dyn Error>> {
@@ -79,27 +74,52 @@ fn load(file: &Path) -> Result<Language, Box<dyn Error>> {
     Ok(toml::from_str(&text).map_err(|error| format!("{}: {error}", file.display()))?)
 }
 
-fn add_rows(language: &Language, index: usize, rows: &mut BTreeSet<Row>) {
+fn add_roles(language: &Language, index: usize, phrases: &mut Phrases) {
+    let mut insert = |phrase, inflected, role| {
+        phrases.entry(phrase).or_default().senses.insert((index, inflected, role));
+    };
     let verb = |act: &str, form: &str, loose: bool| {
         format!("Role::Action(Verb {{ act: Act::{act}, form: Form::{form}, loose: {loose} }})")
     };
     for (lists, loose) in [(&language.verbs, false), (&language.loose_verbs, true)] {
         for (act, entry) in entries(lists) {
             for (form, phrase) in inflect(language, &entry) {
-                rows.insert((phrase, index, true, verb(&act, &form, loose)));
+                insert(phrase, true, verb(&act, &form, loose));
             }
         }
     }
     let mut add = |lists, role: &dyn Fn(&str) -> String| {
-        rows.extend(entries(lists).map(|(name, phrase)| (phrase, index, false, role(&name))));
+        entries(lists).for_each(|(name, phrase)| insert(phrase, false, role(&name)));
     };
     add(&language.action_nouns, &|act| verb(act, "Noun", false));
     add(&language.participles, &|act| verb(act, "Done", false));
     add(&language.bans, &|act| format!("Role::Ban(Act::{act})"));
-    add(&language.hints, &|act| format!("Role::Marked(Mark::Against(Act::{act}))"));
     add(&language.things, &|thing| format!("Role::Kind(Thing::{thing})"));
-    add(&language.marks, &|mark| format!("Role::Marked(Mark::{mark})"));
     add(&language.roles, &|role| format!("Role::{role}"));
+}
+
+fn add_marks(language: &Language, phrases: &mut Phrases) {
+    let hints = entries(&language.hints).map(|(act, it)| (format!("Against(Act::{act})"), it));
+    let cues = language.cues.split_whitespace().map(|cue| ("Cue".into(), spelling::fold(cue)));
+    for (name, phrase) in entries(&language.marks).chain(hints).chain(cues) {
+        mark(phrases, &phrase, &name);
+    }
+}
+
+/// Marks the words of the languages that have no file, and returns their negations.
+fn add_others(others: &str, phrases: &mut Phrases) -> String {
+    let mut negations = String::new();
+    for line in others.lines().filter(|line| !line.starts_with('#')) {
+        let negating = line.strip_prefix("not:");
+        let name = if negating.is_some() { "ForeignNegation" } else { "Foreign" };
+        negating.unwrap_or(line).split_whitespace().for_each(|word| mark(phrases, word, name));
+        negations.extend(negating);
+    }
+    negations
+}
+
+fn mark(phrases: &mut Phrases, phrase: &str, name: &str) {
+    phrases.entry(phrase.to_owned()).or_default().marks.insert(format!("Mark::{name}"));
 }
 
 /// Each phrase of each list, with the list's name as a Rust variant.
