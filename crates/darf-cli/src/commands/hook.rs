@@ -2,7 +2,6 @@
 
 use std::io::{self, Read, Write};
 use std::path::PathBuf;
-use std::process::ExitCode;
 use std::time::Duration;
 
 use darf::{Reply, limits};
@@ -41,15 +40,16 @@ impl Hook {
         Some(hook)
     }
 
-    pub fn run(self) -> ExitCode {
+    /// Answers the event on standard input, and returns the exit status.
+    pub fn run(self) -> u8 {
         let refuse = |cause: String| {
             self.host.write(None, &self.options.disclose(None, Reply::failure(cause)))
         };
         let late = |limit: Duration| {
             refuse(format!("it took longer than the limit of {} s", limit.as_secs()))
         };
-        let aborted = "it ran out of memory or stack".to_owned();
-        last_resort::arm(limits::DECISION, late(limits::DECISION), refuse(aborted));
+        let crashed = "it crashed, or ran out of memory or stack".to_owned();
+        last_resort::arm(limits::DECISION, late(limits::DECISION), refuse(crashed));
 
         let answer = match (read_payload(), super::engine(self.managed_settings)) {
             (Ok(json), Ok(mut engine)) => {
@@ -70,9 +70,8 @@ impl Hook {
         };
         last_resort::disarm();
         match io::stdout().write_all((answer + "\n").as_bytes()) {
-            Ok(()) => ExitCode::SUCCESS,
-            Err(_) if self.options.observe => ExitCode::SUCCESS,
-            Err(_) => ExitCode::from(2),
+            Err(_) if !self.options.observe => last_resort::BLOCKING_STATUS,
+            _ => 0,
         }
     }
 }

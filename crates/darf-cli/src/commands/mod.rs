@@ -46,7 +46,8 @@ pub fn run(arguments: Arguments) -> Outcome {
         Command::Serve(arguments) => serve::run(&engine()?, &arguments),
         Command::Decide => decide::run(&engine()?),
         Command::Hook(hook) => {
-            Ok(hook::Hook { host: hook.host, options: hook.flags.into(), managed_settings }.run())
+            let hook = hook::Hook { host: hook.host, options: hook.flags.into(), managed_settings };
+ Ok(hook.run().into())
         }
     }
 }

@@ -1,9 +1,11 @@
 //! A machine that fails darf gets a well-formed answer that is no looser.
 
+use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use darf_testkit::{Decide, Home, Hook, Player, Run};
+use rustix::process::{Pid, Signal, kill_process};
 use serde_json::{Value, json};
 
 use crate::{FORCE_PUSH, assert_holds, capped, home};
@@ -75,6 +77,33 @@ fn a_hook_that_cannot_answer_exits_with_the_status_that_blocks() {
     drop(reader);
     let run = Run::of(Hook::auto(&home, "s").command().stdout(writer), &call(&home, FORCE_PUSH));
     assert_eq!((run.status, run.err.as_str()), (2, ""));
+}
+
+#[test]
+fn a_hook_that_crashes_still_denies() {
+    let home = home();
+    for signal in [Signal::ABORT, Signal::SEGV, Signal::BUS] {
+        let mut hook = Hook::auto(&home, "s").command();
+        let mut hook = hook.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+        // No pipe holds this much, so the hook is reading when the signal comes.
+        let mut input = hook.stdin.take().unwrap();
+        input.write_all(&[b' '; 1 << 20]).unwrap();
+        kill_process(Pid::from_child(&hook), signal).unwrap();
+        let output = hook.wait_with_output().unwrap();
+        assert_eq!(output.status.code(), Some(0));
+        let answer: Value = serde_json::from_slice(&output.stdout).unwrap();
+        assert_eq!(answer["hookSpecificOutput"]["permissionDecision"], "deny");
+    }
+}
+
+#[test]
+fn a_hook_whose_stack_overflows_still_denies() {
+    let home = home();
+    let nested = format!("{}ls{}", "echo $(".repeat(150), ")".repeat(150));
+    let mut cramped = capped(&home, &["-s 128"], &Hook::auto(&home, "s").command());
+    let answer = Run::of(&mut cramped, &call(&home, &nested)).json();
+    assert_eq!(answer["hookSpecificOutput"]["permissionDecision"], "deny");
+    assert_holds(answer, "ran out of memory or stack");
 }
 
 #[test]
