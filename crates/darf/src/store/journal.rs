@@ -4,7 +4,7 @@
 //! the session is. Earlier lines are what is left if the last is damaged.
 
 use std::fs::File;
-use std::io::Write;
+use std::io::{Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -17,6 +17,9 @@ const VERSION: u32 = 1;
 
 /// Past this size the journal starts afresh with its latest record.
 const COMPACT_BYTES: u64 = 32 << 10;
+
+/// How much of the journal's end is read first.
+const USUAL_RECORD_BYTES: u64 = 4 << 10;
 
 #[derive(Serialize, Deserialize)]
 struct Record<S> {
@@ -61,6 +64,13 @@ fn last_record<'b>(
     Ok((None, bytes))
 }
 
+/// The bytes of a file of this `size`, from `start` on.
+fn read_from(path: &Path, mut file: &File, start: u64, size: u64) -> Result<Vec<u8>, Error> {
+    let mut bytes = Vec::new();
+    file.seek(SeekFrom::Start(start)).map_err(Error::at(path))?;
+    read_rest(path, file, size - start, &mut bytes).map(|()| bytes)
+}
+
 /// The latest state in a journal that is not locked.
 pub(crate) fn peek(path: &Path) -> Result<Option<State>, Error> {
     let bytes = super::files::read_bytes(path)?.unwrap_or_default();
@@ -71,16 +81,22 @@ impl Journal {
     /// Locks the journal and reads the latest state, which is marked if later records are lost.
     pub fn open(path: PathBuf) -> Result<(Self, State), Error> {
         let (file, size) = open_locked(&path)?;
-        let mut bytes = Vec::new();
-        read_rest(&path, &file, size, &mut bytes)?;
-        let (record, tail) = last_record(&path, &bytes)?;
+        let ending = read_from(&path, &file, size.saturating_sub(USUAL_RECORD_BYTES), size)?;
+        let whole;
+        let (record, tail) = match last_record(&path, &ending)? {
+            (None, _) if size > USUAL_RECORD_BYTES => {
+                whole = read_from(&path, &file, 0, size)?;
+                last_record(&path, &whole)?
+            }
+            found => found,
+        };
         let (said, mut state) = record.map(|r| (r.said, r.state)).unwrap_or_default();
         if !tail.is_empty() {
             let unchanged = format!(r#"{{"version":{VERSION},"said":{said},"#);
             let torn_by_a_kill = tail.starts_with(unchanged.as_bytes()) && !tail.contains(&b'\n');
             state.damaged |= !torn_by_a_kill;
         }
-        let ragged = !tail.is_empty() || bytes.last().is_some_and(|last| *last != b'\n');
+        let ragged = !tail.is_empty() || ending.last().is_some_and(|last| *last != b'\n');
         Ok((Self { path, file, size, said, ragged }, state))
     }
 
