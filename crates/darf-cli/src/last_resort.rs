@@ -43,7 +43,8 @@ extern "C" fn answer(signal: libc::c_int) {
 pub fn arm(limit: Duration, late: String, crashed: String) {
     let _ = ANSWERS.set((late, crashed));
     let spare = Box::leak(Box::<[u8]>::new_uninit_slice(SPARE_STACK_BYTES));
-    let stack = libc::stack_t { ss_sp: spare.as_mut_ptr().cast(), ss_flags: 0, ss_size: spare.len() };
+    let stack =
+        libc::stack_t { ss_sp: spare.as_mut_ptr().cast(), ss_flags: 0, ss_size: spare.len() };
     // SAFETY: the spare stack is never freed, and zeroes are a valid `sigaction`. The handler only
     // reads values that are set above, and then ends the process.
     unsafe {

@@ -30,6 +30,7 @@ pub struct AutoMode {
 pub struct Policy {
     files: Vec<Arc<SettingsFile>>,
     waiting: Vec<Arc<SettingsFile>>,
+    accepted_root: Option<PathBuf>,
     problems: Vec<Problem>,
     rules: Vec<Rule>,
     idle_rules: Vec<Rule>,
@@ -49,13 +50,14 @@ pub struct Policy {
 impl Policy {
     /// Reads the settings that apply in `scene`. Slips are kept as [`problems`](Self::problems).
     pub fn load(sources: &Sources, scene: &Scene, facts: &dyn Facts) -> Self {
+        let (all, accepted_root) = settings::read_all(sources, scene, facts);
         let mut policy = Self {
+            accepted_root,
             working_directories: vec![scene.project.clone()],
             user_folder: sources.user_folder(scene),
             own_paths: sources.own_paths.clone(),
             ..Self::default()
         };
-        let all = settings::read_all(sources, scene, facts);
         let managed = all.iter().rev().filter(|settings| settings.file.scope == Scope::Managed);
         let managed_only = managed.filter_map(|settings| settings.managed_rules_only).next();
         for settings in all {
@@ -146,6 +148,12 @@ impl Policy {
     /// Whether what `file` loosens waits until its repository is trusted.
     pub fn waits_on_trust(&self, file: &SettingsFile) -> bool {
         self.waiting.iter().any(|waiting| **waiting == *file)
+    }
+
+    /// The root that `~/.claude.json` trusts, if that file had to be read. It can be megabytes long,
+    /// so a caller may keep the root and give it as one of [`Sources::trusted`].
+    pub fn accepted_root(&self) -> Option<&Path> {
+        self.accepted_root.as_deref()
     }
 
     /// The slips in the settings files.

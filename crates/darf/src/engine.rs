@@ -193,18 +193,28 @@ impl Engine {
 
     /// Reads the settings files that `facts` knows of, and `settings` as the command line's.
     pub fn grounds(&self, project: &Path, settings: Option<&str>, facts: &dyn Facts) -> Grounds {
+        self.grounds_trusting(project, settings, None, facts)
+    }
+
+    /// The same, with one more root that is known to be trusted.
+    pub(crate) fn grounds_trusting(
+        &self,
+        project: &Path,
+        settings: Option<&str>,
+        root: Option<&Path>,
+        facts: &dyn Facts,
+    ) -> Grounds {
         let (projects, fault) = match self.projects() {
             Ok(projects) => (projects, self.config_fault.clone()),
             Err(error) => (Projects::default(), Some(error.to_string())),
         };
-        let policy = self.load_policy(&self.scene(project), settings, &projects, facts);
+        let policy = self.load_policy(project, settings, projects.trusted(root), facts);
         Grounds { policy, dismissed: projects.dismissed(project).to_vec(), fault }
     }
 
     /// The settings in force in `project`.
     pub fn policy(&self, project: &Path) -> Result<Policy, Error> {
-        let projects = self.projects()?;
-        Ok(self.load_policy(&self.scene(project), None, &projects, &*self.facts()))
+        Ok(self.load_policy(project, None, self.projects()?.trusted(None), &*self.facts()))
     }
 
     /// Lets the allow rules and extra directories of a repository count, or makes them wait again.
@@ -251,9 +261,9 @@ impl Engine {
 
     pub(crate) fn load_policy(
         &self,
-        scene: &Scene,
+        project: &Path,
         command_line: Option<&str>,
-        projects: &Projects,
+        trusted: Vec<PathBuf>,
         facts: &dyn Facts,
     ) -> Policy {
         let options = &self.options;
@@ -265,9 +275,13 @@ impl Engine {
             command_line: command_line.map(str::to_owned),
             embedded: options.settings.as_ref().map(ToString::to_string),
             ignored: options.ignored_scopes.clone(),
-            trusted: projects.trusted(),
+            trusted,
             own_paths: folders.into_iter().chain(options.binary.clone()).collect(),
         };
-        Policy::load(&sources, scene, self.hosted.as_ref().map_or(facts, |on| &*on.settings))
+        Policy::load(
+            &sources,
+            &self.scene(project),
+            self.hosted.as_ref().map_or(facts, |on| &*on.settings),
+        )
     }
 }

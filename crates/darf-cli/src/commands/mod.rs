@@ -47,7 +47,7 @@ pub fn run(arguments: Arguments) -> Outcome {
         Command::Decide => decide::run(&engine()?),
         Command::Hook(hook) => {
             let hook = hook::Hook { host: hook.host, options: hook.flags.into(), managed_settings };
- Ok(hook.run().into())
+            Ok(hook.run().into())
         }
     }
 }

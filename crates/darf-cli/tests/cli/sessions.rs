@@ -31,6 +31,25 @@ fn command_line_settings_are_a_scope() {
 }
 
 #[test]
+fn the_trust_dialogs_yes_holds_until_the_session_starts_again() {
+    let home = home();
+    home.write(".claude/settings.json", r#"{"permissions": {"allow": ["Bash(acmectl *)"]}}"#);
+    let answer = |accepted: bool| {
+        let project =
+            json!({ home.project.to_str().unwrap(): { "hasTrustDialogAccepted": accepted } });
+        home.write("~/.claude.json", json!({ "projects": project }).to_string());
+    };
+    answer(false);
+    let mut session = Decide::started(&home, "s", "default");
+    let verdicts = [false, true, false].map(|accepted| {
+        answer(accepted);
+        session.verdict("acmectl list")
+    });
+    assert_eq!(verdicts, ["ask", "allow", "allow"]);
+    assert_eq!(Decide::started(&home, "s", "default").verdict("acmectl list"), "ask");
+}
+
+#[test]
 fn the_pause_lasts_until_the_person_approves_a_call() {
     let home = home();
     let mut session = Decide::started(&home, "s", "auto");

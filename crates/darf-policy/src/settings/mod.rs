@@ -62,7 +62,7 @@ pub struct Sources {
     pub embedded: Option<String>,
     /// The scopes whose files are not read. Without the user's, nothing of theirs is.
     pub ignored: Vec<Scope>,
-    /// The roots that `darf trust` was given.
+    /// The roots that are known to be trusted, such as those that `darf trust` was given.
     pub trusted: Vec<PathBuf>,
     /// darf's binary and its configuration and state folders, which no call may change unasked.
     pub own_paths: Vec<PathBuf>,
@@ -123,16 +123,21 @@ pub struct SettingsFile {
     pub anchor: PathBuf,
 }
 
-/// Reads every source that exists, weakest first, and marks those that wait on trust.
-pub(crate) fn read_all(sources: &Sources, scene: &Scene, facts: &dyn Facts) -> Vec<Settings> {
+/// Reads every source that exists, weakest first, and marks those that wait on trust. Also returns
+/// the root for which `~/.claude.json` gave trust.
+pub(crate) fn read_all(
+    sources: &Sources,
+    scene: &Scene,
+    facts: &dyn Facts,
+) -> (Vec<Settings>, Option<PathBuf>) {
     let repository = surrounding_repository(scene, facts);
     let mut all: Vec<Settings> = candidates(sources, scene, repository.as_ref(), facts)
         .into_iter()
         .filter(|file| !sources.ignores(file, scene))
         .flat_map(|file| read(file, sources, facts))
         .collect();
-    trust::hold_back(&mut all, sources, scene, repository.as_ref(), facts);
-    all
+    let accepted = trust::hold_back(&mut all, sources, scene, repository.as_ref(), facts);
+    (all, accepted)
 }
 
 /// The repository that the project is in. Most projects are the top of their main working tree,

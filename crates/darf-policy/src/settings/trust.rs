@@ -1,6 +1,6 @@
 //! Keeps a repository from loosening anything until the person trusts it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use darf_effects::{Facts, Repository, Scene};
 use serde::Deserialize;
@@ -8,17 +8,30 @@ use serde::Deserialize;
 use super::{Scope, Settings, Sources};
 
 /// Marks the repository's files as waiting unless it is trusted. Trust is looked up only if one of
-/// them loosens something, since `~/.claude.json` can be megabytes long.
+/// them loosens something, since `~/.claude.json` can be megabytes long. If that file gave the
+/// trust, the root that it names is returned.
 pub(super) fn hold_back(
     all: &mut [Settings],
     sources: &Sources,
     scene: &Scene,
     repository: Option<&Repository>,
     facts: &dyn Facts,
-) {
+) -> Option<PathBuf> {
     let loosens = |settings: &Settings| settings.file.scope.is_repository() && settings.loosens();
-    if !all.iter().any(loosens) || is_trusted(sources, scene, repository, facts) {
-        return;
+    if !all.iter().any(loosens) {
+        return None;
+    }
+    // Trust in a folder does not pass to a repository that is cloned into it.
+    let mut roots: Vec<&Path> = match repository {
+        Some(repository) => vec![&scene.project, &repository.root, &repository.main_root],
+        None => scene.project.ancestors().collect(),
+    };
+    roots.dedup();
+    if sources.trusted.iter().any(|trusted| roots.contains(&trusted.as_path())) {
+        return None;
+    }
+    if let Some(root) = accepted_root(&roots, sources, scene, facts) {
+        return Some(root);
     }
     for settings in all.iter_mut().filter(|settings| loosens(settings)) {
         let is_personal = settings.file.scope == Scope::Local
@@ -28,6 +41,7 @@ pub(super) fn hold_back(
             });
         settings.waits = !is_personal;
     }
+    None
 }
 
 /// Git tracks a linked `.claude` folder as the link, so the file in it would look untracked.
@@ -35,27 +49,19 @@ fn is_linked(file: &Path, facts: &dyn Facts) -> bool {
     file.parent().is_none_or(|folder| facts.entry(folder) != Ok(darf_effects::Entry::Folder))
 }
 
-fn is_trusted(
+/// The first of `roots` for which the person has accepted Claude Code's trust dialog.
+fn accepted_root(
+    roots: &[&Path],
     sources: &Sources,
     scene: &Scene,
-    repository: Option<&Repository>,
     facts: &dyn Facts,
-) -> bool {
-    // Trust in a folder does not pass to a repository that is cloned into it.
-    let mut roots: Vec<&Path> = match repository {
-        Some(repository) => vec![&scene.project, &repository.root, &repository.main_root],
-        None => scene.project.ancestors().collect(),
-    };
-    roots.dedup();
-    if sources.trusted.iter().any(|trusted| roots.contains(&trusted.as_path())) {
-        return true;
-    }
+) -> Option<PathBuf> {
     if sources.ignored.contains(&Scope::User) {
-        return false;
+        return None;
     }
     let state = sources.claude_folder.as_ref().unwrap_or(&scene.home).join(".claude.json");
-    let Ok(Some(text)) = facts.text(&state) else { return false };
-    roots.iter().any(|root| has_accepted(&text, root))
+    let text = facts.text(&state).ok()??;
+    roots.iter().find(|root| has_accepted(&text, root)).map(PathBuf::from)
 }
 
 /// Finds the project's entry by its key and parses that entry alone. The key cannot be forged from

@@ -95,9 +95,16 @@ impl Session<'_> {
         let engine = self.engine;
         let facts = &*engine.facts();
         let grounds = match self.opening() {
-            Ok(opened) => engine.grounds(&opened.project, opened.settings.as_deref(), facts),
+            Ok(Opening { project, settings, trusted, .. }) => {
+                engine.grounds_trusting(project, settings.as_deref(), trusted.as_deref(), facts)
+            }
             Err(error) => return (failure(&error), Analysis::default()),
         };
+        if let (Some(opening), Some(root)) =
+            (&mut self.state.opening, grounds.policy.accepted_root())
+        {
+            opening.trusted = Some(root.to_owned());
+        }
         self.explain_on(request, &grounds, facts)
     }
 

@@ -131,15 +131,13 @@ impl<'e> Session<'e> {
             }
         }
         let settings = start.settings.as_ref().map(ToString::to_string);
-        let scene = self.engine.scene(&project);
-        let projects = self.engine.projects().unwrap_or_default();
-        let facts = self.engine.facts();
-        let policy = self.engine.load_policy(&scene, settings.as_deref(), &projects, &*facts);
+        let policy =
+            self.engine.grounds(&project, settings.as_deref(), &*self.engine.facts()).policy;
         let mode = policy.starting_mode(start.mode, start.interactive);
         let bypass_available = start.bypass_available || mode == Mode::BypassPermissions;
         let situation = Situation { mode, interactive: start.interactive, bypass_available };
-        let id = self.id.clone();
-        self.state.opening = Some(Opening { id, project, situation, remotes, settings });
+        let (id, trusted) = (self.id.clone(), policy.accepted_root().map(Path::to_owned));
+        self.state.opening = Some(Opening { id, project, situation, remotes, settings, trusted });
         self.state.ended = false;
         if !inherited && !messages.is_empty() {
             self.catch_up(messages)?;

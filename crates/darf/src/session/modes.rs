@@ -3,6 +3,7 @@
 use darf_policy::Policy;
 
 use super::Session;
+use super::state::Opening;
 use crate::{Error, Mode, Reply};
 
 /// What is said wherever `bypassPermissions` is chosen.
@@ -26,9 +27,9 @@ pub(super) fn announcement(old: Option<Mode>, new: Mode) -> Reply {
 impl Session<'_> {
     /// The settings in force in this session.
     pub fn policy(&self) -> Result<Policy, Error> {
-        let (engine, opening) = (self.engine, self.opening()?);
-        let (scene, settings) = (engine.scene(&opening.project), opening.settings.as_deref());
-        Ok(engine.load_policy(&scene, settings, &engine.projects()?, &*engine.facts()))
+        let (engine, Opening { project, settings, trusted, .. }) = (self.engine, self.opening()?);
+        let trusted = engine.projects()?.trusted(trusted.as_deref());
+        Ok(engine.load_policy(project, settings.as_deref(), trusted, &*engine.facts()))
     }
 
     /// Enters `mode` if it is available. The reply gives the mode that the session is then in.

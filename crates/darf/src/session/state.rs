@@ -39,4 +39,7 @@ pub(crate) struct Opening {
     pub remotes: Vec<(String, String)>,
     /// The settings of the command-line scope, as JSON.
     pub settings: Option<String>,
+    /// The root that `~/.claude.json` was found to trust. That holds until the next start.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub trusted: Option<PathBuf>,
 }

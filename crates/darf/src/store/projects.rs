@@ -48,9 +48,10 @@ impl Projects {
         replace_file(&path, &serde_json::to_vec_pretty(&all).map_err(|e| Error::format(&path, e))?)
     }
 
-    pub fn trusted(&self) -> Vec<PathBuf> {
+    /// The roots that `darf trust` was given, and `known`.
+    pub fn trusted(&self, known: Option<&Path>) -> Vec<PathBuf> {
         let trusted = self.projects.iter().filter(|(_, project)| project.trusted);
-        trusted.map(|(root, _)| root.clone()).collect()
+        trusted.map(|(root, _)| root.as_path()).chain(known).map(Path::to_owned).collect()
     }
 
     pub fn dismissed(&self, root: &Path) -> &[String] {
