@@ -1,11 +1,14 @@
-//! Times `darf run -- true` beside other sandboxes, taking turns so that noise hits all alike.
+//! Times `darf run` beside other sandboxes, taking turns so that noise hits all alike: the whole of
+//! `true`, and `echo` until it has printed.
 //!
 //! `cargo bench -p darf-cli --bench start -- [NAME=PROGRAM]...` runs each peer as `PROGRAM true`,
 //! in a throwaway home. `DARF` names another binary to measure.
 
-#![allow(clippy::unwrap_used, clippy::indexing_slicing)]
+#![allow(clippy::unwrap_used)]
 
 use std::fs;
+use std::io::Read;
+use std::process::{Command, Stdio};
 
 use darf_testkit::{Home, Times, measured_binary};
 
@@ -26,27 +29,62 @@ fn project(folders: usize, files: usize) -> Home {
     home
 }
 
+struct Contender<'a> {
+    name: &'a str,
+    /// The peer's program, or none for darf.
+    peer: Option<&'a str>,
+    whole: Times,
+    start: Times,
+}
+
+impl Contender<'_> {
+    fn command(&self, home: &Home, program: &str) -> Command {
+        let darf = || home.darf_command(&["run"]);
+        let mut command = self.peer.map_or_else(darf, |peer| home.command(peer));
+        command.arg(program);
+        command
+    }
+
+    fn run_whole(&mut self, home: &Home) {
+        let mut command = self.command(home, "true");
+        assert!(self.whole.take(|| command.status()).unwrap().success(), "{command:?}");
+    }
+
+    fn run_until_output(&mut self, home: &Home) {
+        let mut command = self.command(home, "echo");
+        let mut child = self.start.take(|| {
+            let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
+            child.stdout.as_mut().unwrap().read_exact(&mut [0]).unwrap();
+            child
+        });
+        assert!(child.wait().unwrap().success(), "{command:?}");
+    }
+}
+
 fn main() {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
-    let peers: Vec<_> = arguments.iter().filter_map(|argument| argument.split_once('=')).collect();
+    let peers = arguments.iter().filter_map(|argument| argument.split_once('='));
+    let all = [("darf", None)].into_iter().chain(peers.map(|(name, peer)| (name, Some(peer))));
     for (folders, files) in PROJECTS {
         let home = project(folders, files);
-        let own = ("darf", home.darf_command(&["run"]));
-        let all = [own].into_iter().chain(peers.iter().map(|(name, it)| (*name, home.command(it))));
-        let mut contenders: Vec<_> = all.map(|(name, it)| (name, it, Times::default())).collect();
-        for (_, command, _) in &mut contenders {
-            command.arg("true");
-        }
+        let new = |(name, peer)| Contender {
+            name,
+            peer,
+            whole: Times::default(),
+            start: Times::default(),
+        };
+        let mut contenders: Vec<_> = all.clone().map(new).collect();
         for _ in 0..=ROUNDS {
-            for (_, command, times) in &mut contenders {
-                assert!(times.take(|| command.status()).unwrap().success(), "{command:?}");
-            }
+            contenders.iter_mut().for_each(|contender| contender.run_whole(&home));
+            contenders.iter_mut().for_each(|contender| contender.run_until_output(&home));
         }
         println!("{} files in {folders} folders", folders * files);
-        for (name, _, mut times) in contenders {
-            let first = times.micros.remove(0) / 1e3;
-            let median = times.percentile(50) / 1e3;
-            println!("  {name:<8} median {median:7.1} ms, first run {first:7.1} ms");
+        for Contender { name, mut whole, start, .. } in contenders {
+            let first = whole.micros.remove(0) / 1e3;
+            let [whole, start] = [whole, start].map(|times| times.percentile(50) / 1e3);
+            println!(
+                "  {name:<8} median {whole:7.1} ms, until the command runs {start:7.1} ms, first run {first:7.1} ms"
+            );
         }
     }
 }

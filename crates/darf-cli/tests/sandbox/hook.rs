@@ -118,6 +118,17 @@ fn a_confined_agent_is_held_to_boundaries_that_it_can_neither_see_nor_lift() {
 }
 
 #[test]
+fn a_confined_agent_finds_its_links_and_a_copy_of_its_state() {
+    let home = home();
+    home.write("~/dotfiles/CLAUDE.md", "notes ");
+    home.link("~/.claude/CLAUDE.md", "../dotfiles/CLAUDE.md");
+    home.write("~/.claude.json", "{}");
+    let script = "cd $CLAUDE_CONFIG_DIR && echo x >> .claude.json && cat CLAUDE.md .claude.json";
+    let run = Run::of(home.darf_command(&["run", "--agent"]).args(["sh", "-c", script]), b"");
+    assert_eq!((&*run.out, &*home.read("~/.claude.json")), ("notes {}x\n", "{}"), "{run:?}");
+}
+
+#[test]
 fn a_confined_agent_cannot_speak_for_a_session_of_another_project() {
     let mut home = home();
     let payload = call(&home, json!({ "command": "ls" }));

@@ -1,9 +1,10 @@
 //! The time between bubblewrap's start and the command's: the mounts are all made, or nothing runs.
 
-use std::fs::{self, Permissions};
+use std::fs::{self, File, Permissions};
 use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::ExitStatusExt;
 use std::process::Command;
+use std::time::SystemTime;
 
 use darf_testkit::{Home, Run};
 use serde_json::json;
@@ -93,6 +94,45 @@ fn a_signal_during_the_set_up_ends_the_run_before_the_command_unless_it_is_ignor
         assert_eq!((shell.status().unwrap().signal(), home.locate("ran").exists()), expected);
         assert!(!home.locate(".vscode").exists());
     }
+}
+
+#[test]
+fn a_failed_set_up_is_not_looked_into_with_a_bubblewrap_from_the_project() {
+    let home = home();
+    home.write("bin/bwrap", "#!/bin/sh\n: >~/ran\n");
+    fs::set_permissions(home.locate("bin/bwrap"), Permissions::from_mode(0o755)).unwrap();
+    let mut darf = confined(&home, "echo ran");
+    before_bubblewrap(&home, "exit 1", &mut darf);
+    darf.env("PATH", std::env::join_paths(["bin", "~/bin"].map(|it| home.locate(it))).unwrap());
+    assert_refused(&home, &Run::of(&mut darf, b""), "bubblewrap fails here");
+    assert!(!home.locate("~/ran").exists());
+}
+
+#[test]
+fn it_refuses_a_project_that_is_not_there_and_a_sandbox_in_a_sandbox() {
+    let home = home();
+    let mut darf = home.darf_command(&["run", "--project", "../ap"]);
+    assert_refused(&home, &Run::of(darf.arg("true"), b""), "work/ap: No such file");
+    let mut darf = home.darf_command(&["run"]);
+    let run = Run::of(darf.arg(&home.binary).args(["run", "true"]), b"");
+    let expected = "darf: cannot confine a command: this is darf's sandbox. Run the command \
+        directly: it is confined already.\n";
+    assert_eq!((run.status, &*run.err), (2, expected));
+}
+
+#[test]
+fn what_was_kept_for_another_project_goes_after_a_month() {
+    let home = home();
+    output(&home, "true");
+    let store = home.locate("~/.local/state/darf/sandbox");
+    let names = ["survey-old", "spare-old", "survey-new"];
+    names.iter().step_by(2).for_each(|name| fs::write(store.join(name), "").unwrap());
+    fs::create_dir(store.join("spare-old")).unwrap();
+    for name in ["survey-old", "spare-old", "vacancy", "last-clearing"] {
+        File::open(store.join(name)).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
+    }
+    assert_eq!(output(&home, "ls -A .vscode"), ".gitignore\n");
+    assert_eq!(names.map(|name| store.join(name).exists()), [false, false, true]);
 }
 
 #[test]

@@ -14,6 +14,7 @@ use std::os::unix::net::UnixStream;
 use std::os::unix::process::ExitStatusExt;
 use std::path::Path;
 use std::process::{Command, ExitCode, ExitStatus};
+use std::sync::OnceLock;
 
 use rustix::io::{Errno, FdFlags};
 use rustix::net::{
@@ -28,6 +29,9 @@ const FLAG: &str = "--sandbox-init";
 
 /// The byte that lets the command start. Each one after it is the number of a signal.
 const RELEASE: u8 = u8::MAX;
+
+/// The command's process, once it has started.
+static CHILD: OnceLock<Pid> = OnceLock::new();
 
 /// As a shell reports a program that it cannot find, and one that it cannot start.
 const NOT_FOUND: u8 = 127;
@@ -80,20 +84,25 @@ fn is_released(mut control: &UnixStream) -> io::Result<bool> {
     process::set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
     send_keys(control, &TcpListener::bind(proxy::ADDRESS)?, &namespace)?;
     drop(namespace);
+    // The thread starts while there is nothing else to do.
+    let signals = control.try_clone()?;
+    std::thread::Builder::new().spawn(|| pass_in(signals))?;
     let mut word = [0];
     Ok(control.read_exact(&mut word).is_ok() && word == [RELEASE])
+}
+
+fn pass_in(control: UnixStream) {
+    let child = *CHILD.wait();
+    let numbers = io::BufReader::new(control).bytes().map_while(Result::ok);
+    for signal in numbers.filter_map(|number| Signal::from_named_raw(number.into())) {
+        let _ = process::kill_process(child, signal);
+    }
 }
 
 fn serve(mut control: UnixStream, command: &mut Command) -> io::Result<()> {
     signals::unblock_for(command);
     let child = Pid::from_child(&command.spawn()?);
-
-    let numbers = io::BufReader::new(control.try_clone()?).bytes().map_while(Result::ok);
-    std::thread::spawn(move || {
-        for signal in numbers.filter_map(|number| Signal::from_named_raw(number.into())) {
-            let _ = process::kill_process(child, signal);
-        }
-    });
+    CHILD.get_or_init(|| child);
     loop {
         match process::wait(WaitOptions::empty()) {
             Ok(Some((ended, status))) if ended == child => {

@@ -116,6 +116,11 @@ impl Layout {
         self.view(path) == View::Writable
     }
 
+    /// Whether the command cannot read the real `path`.
+    pub fn is_hidden(&self, path: &Path) -> bool {
+        self.view(path) == View::Hidden
+    }
+
     /// Where `path` would be made, if the command could make it.
     pub fn makeable(&self, path: &Path) -> Option<PathBuf> {
         let parent = path.parent()?;
@@ -162,7 +167,7 @@ impl Layout {
         let later = self.entries.range::<OsStr, _>((Bound::Included(&*start), Bound::Unbounded));
         let mut below =
             later.map(|(path, _)| Path::new(path)).take_while(|p| p.starts_with(folder));
-        below.any(|path| self.view(path) != View::Hidden)
+        below.any(|path| !self.is_hidden(path))
     }
 
     /// The writable folders whose renaming would carry a path away from its protection, or put a

@@ -55,6 +55,7 @@ const VARIABLE: &str = "DARF_SANDBOX";
 /// Runs the job to its end, and gives its exit status. If a signal ended it, the same signal ends
 /// this process. Call it once, and before starting any thread, since it blocks signals to pass them on.
 pub fn run(engine: &Engine, job: &Job, tell: Tell) -> Result<ExitCode, Error> {
+    sandbox::refuse_to_nest()?;
     signals::block();
     confine(engine, job, tell).map(signals::end_like)
 }
@@ -70,7 +71,8 @@ fn confine(engine: &Engine, job: &Job, tell: Tell) -> Result<ExitStatus, Error> 
         agent::hosts().for_each(|host| hosts.allow(&host));
         plan.variables.extend(agent::furnish(engine.options(), &mut plan.layout)?);
     }
-    let mut bubblewrap = Command::new(bubblewrap::find(|folder| plan.layout.is_writable(folder))?);
+    let program = bubblewrap::find(|folder| plan.layout.is_writable(folder))?;
+    let mut bubblewrap = Command::new(&program);
     bubblewrap.env(VARIABLE, if job.is_agent { "agent" } else { "command" });
     bubblewrap.envs(proxy::variables(&hosts)).envs(plan.variables.drain(..));
     let filter = filter::program(settings.unix_sockets)?;
@@ -78,7 +80,7 @@ fn confine(engine: &Engine, job: &Job, tell: Tell) -> Result<ExitStatus, Error> 
 
     plan.guard(engine, &policy, &settings, job, tell)?;
     let listener = sandbox.mount(&plan.layout.steps(&store)?).or_else(|unfit| {
-        probe()?;
+        sandbox::try_out(&program)?;
         Err(Error::Policy(unfit.to_string()))
     })?;
     if let Some(status) = signals::early_end() {
@@ -100,6 +102,8 @@ fn confine(engine: &Engine, job: &Job, tell: Tell) -> Result<ExitStatus, Error> 
 
 /// The policy, unless a part of it cannot be read: that part may hold a deny rule.
 fn whole_policy(engine: &Engine, project: &Path) -> Result<Policy, Error> {
+    // A mistyped project would run without its rules.
+    project.read_dir().map_err(Error::at(project))?;
     let policy = engine.policy(project)?;
     match policy.problems().iter().find(|problem| problem.fatal) {
         Some(problem) => Err(Error::Policy(problem.to_string())),

@@ -3,11 +3,14 @@
 use std::ffi::OsString;
 use std::path::Path;
 
-use super::layout::{Layout, Restriction};
+use super::layout::{Layout, Restriction, real};
 
 /// The restricted paths that a failed command names, each with its rule.
 pub fn likely_refusals(layout: &Layout, command: &[OsString]) -> impl Iterator<Item = String> {
-    let text = command.join(" ".as_ref()).to_string_lossy().into_owned();
+    // A program runs although it is read-only.
+    let runs = |program: &OsString| !layout.is_hidden(&real(Path::new(program)));
+    let words = command.iter().skip(command.first().is_some_and(runs).into());
+    let text = words.map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ");
     let home = std::env::home_dir().unwrap_or_default();
     let words = text.split(|c: char| c.is_whitespace() || "\"'`<>()=;,|&".contains(c));
     let named: Vec<_> = words

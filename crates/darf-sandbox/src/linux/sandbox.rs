@@ -38,21 +38,32 @@ pub enum Unfit {
 
 /// Sets up a sandbox to see that it works, and returns bubblewrap's path. It runs no command.
 pub fn probe() -> Result<PathBuf, Error> {
+    refuse_to_nest()?;
     let program = bubblewrap::find(|_| false)?;
-    let mut bubblewrap = Command::new(&program);
+    try_out(&program).map(|()| program)
+}
+
+/// The filter lets no namespace be made inside a sandbox.
+pub fn refuse_to_nest() -> Result<(), Error> {
+    let nested = |_| Error::Unavailable { cause: "this is darf's sandbox".into(), cure: NESTED };
+    std::env::var_os(VARIABLE).map(nested).map_or(Ok(()), Err)
+}
+
+/// Tells a fault of the machine from one of a plan, by a sandbox that needs no plan.
+pub fn try_out(program: &Path) -> Result<(), Error> {
+    let mut bubblewrap = Command::new(program);
     bubblewrap.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped());
     let binary = std::env::current_exe()?;
     let mut sandbox = Sandbox::start(bubblewrap, &filter::program(false)?, &binary, &[])?;
     let steps = [Action::Show("/dev".into()), Action::Memory];
     match sandbox.mount(&steps.map(|action| ("/dev/shm".into(), action))) {
-        Ok(_) => Ok(program),
+        Ok(_) => Ok(()),
         Err(Unfit::Mounts(cause)) => Err(Error::Unavailable { cause, cure: ALLOW_MOUNTS }),
         Err(Unfit::Bubblewrap) => {
             let said = sandbox.bubblewrap.stderr.take().map(io::read_to_string);
             let said = said.and_then(Result::ok).unwrap_or_default();
             let cause = format!("bubblewrap fails here ({})", said.trim().trim_end_matches('.'));
-            let cure = if std::env::var_os(VARIABLE).is_some() { NESTED } else { ALLOW_NAMESPACES };
-            Err(Error::Unavailable { cause, cure })
+            Err(Error::Unavailable { cause, cure: ALLOW_NAMESPACES })
         }
     }
 }

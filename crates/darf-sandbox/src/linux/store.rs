@@ -5,12 +5,16 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{self, ErrorKind};
 use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
 use darf::Options;
 
 use super::layout::real;
-use super::placeholder;
+use super::{entries, placeholder};
 use crate::Error;
+
+/// How long a survey or a spare is kept. One that is still needed is simply made again.
+const KEPT: Duration = Duration::from_hours(30 * 24);
 
 pub struct Store {
     folder: PathBuf,
@@ -38,7 +42,26 @@ impl Store {
         if !store.file_mask.exists() {
             store.fill().map_err(Error::at(&store.folder))?;
         }
+        store.clear_away();
         Ok(store)
+    }
+
+    /// Now and then, removes what was kept for projects that may be long gone.
+    fn clear_away(&self) {
+        let is_recent = |path: &Path| {
+            let age = |time: SystemTime| time.elapsed().unwrap_or_default();
+            path.symlink_metadata().and_then(|found| found.modified()).is_ok_and(|t| age(t) < KEPT)
+        };
+        let stamp = self.folder.join("last-clearing");
+        if is_recent(&stamp) || fs::write(&stamp, "\n").is_err() {
+            return;
+        }
+        let lasting = [&self.file_mask, &self.folder_mask, &self.vacancy];
+        for path in entries(&self.folder) {
+            if !lasting.contains(&&path) && !is_recent(&path) {
+                let _ = fs::remove_file(&path).or_else(|_| fs::remove_dir(&path));
+            }
+        }
     }
 
     /// Another run may be doing the same. The file mask comes last, as the sign that all is there.
