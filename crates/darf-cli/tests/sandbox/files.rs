@@ -243,3 +243,22 @@ fn runs_that_overlap_each_keep_the_protected_folders_from_being_made() {
     });
     assert!(!home.locate(".git/hooks").exists());
 }
+
+#[test]
+fn a_run_in_a_subfolder_that_ends_takes_no_placeholder_from_one_above() {
+    let home = home();
+    home.write("web/.claude/settings.json", "{}");
+    let start = |folder: &str, then: &str| {
+        let script = format!("touch ready; until [ -e go ]; do sleep 0.02; done; {then}");
+        let darf = crate::confined(&home, &script).current_dir(home.locate(folder)).spawn();
+        crate::process::wait_for(&home, &format!("{folder}/ready"));
+        darf.unwrap()
+    };
+    let mut below = start("web", "");
+    let mut above = start(".", "mkdir -p web/.vscode; ! touch web/.vscode/tasks.json 2>&-");
+    home.write("web/go", "");
+    assert!(below.wait().unwrap().success());
+    home.write("go", "");
+    assert!(above.wait().unwrap().success());
+    assert!(!home.locate("web/.vscode").exists());
+}

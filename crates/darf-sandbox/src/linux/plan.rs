@@ -11,7 +11,7 @@ use darf::review;
 use darf::{Engine, Options, Scene};
 
 use super::layout::{Grant, Layout, Restriction, real};
-use super::placeholder::{self, Placeholder};
+use super::placeholder::{Placeholder, is_vacant};
 use super::rules::PathRules;
 use super::settings::Settings;
 use super::store::Store;
@@ -241,10 +241,16 @@ impl<'p> Plan<'p> {
             self.layout.restrict(&folder, Restriction::Sealed, LOCKED);
         }
         for path in found.matches {
-            self.apply_rules(&path);
-            if !is_held(&self.placeholders, &path) && is_protected(root, &path) {
-                self.protect(&path)?;
+            if !is_held(&self.placeholders, &path) {
+                let is_protected = is_protected(root, &path);
+                if is_vacant(&path) && (is_protected || self.rules.naming(&path).is_some()) {
+                    // The run in a subfolder that made it would take it from under this one's mount.
+                    self.reserve(&path, Restriction::Guarded, PROTECTED)?;
+                } else if is_protected {
+                    self.protect(&path)?;
+                }
             }
+            self.apply_rules(&path);
             self.watched.extend(watch(path));
         }
         Ok(())
@@ -326,8 +332,7 @@ impl<'p> Plan<'p> {
     /// What to tell of the protected and denied paths that the run made, which no mount prevents.
     pub fn intrusions(&mut self) -> Vec<String> {
         let is_new = |path: &PathBuf| {
-            watch(path.clone()).is_some_and(|now| !self.watched.contains(&now))
-                && !placeholder::is_vacant(path)
+            watch(path.clone()).is_some_and(|now| !self.watched.contains(&now)) && !is_vacant(path)
         };
         let configuration = self.git_folders.iter().flat_map(|folder| git::configuration(folder));
         let mut paths: Vec<_> = configuration.filter(is_new).collect();
