@@ -67,8 +67,9 @@ impl<'r, 'a> Run<'r, 'a> {
     /// The same, for a tool that also runs the code of the project that it finds there.
     pub fn work_in(&mut self, folder: &Text) {
         self.change_folder(folder);
+        let folder = self.analyser.known_folder(&self.context.cwd);
         if let Some(command) = self.analyser.analysis.commands.get_mut(self.id) {
-            command.cwd = self.context.cwd.exact().map(std::path::Path::to_path_buf);
+            command.cwd = folder;
         }
     }
 
@@ -111,6 +112,11 @@ impl<'r, 'a> Run<'r, 'a> {
         if input.value.split_terminator(['\n', '\0']).all(|line| line.contains(crate::NAME)) {
             self.output = input.clone();
         }
+    }
+
+    /// Prints an absolute path that is not known, which is at least no option.
+    pub fn print_location(&mut self) {
+        self.output.value = format!("{}\n", crate::model::SOME_PATH);
     }
 
     pub fn emit(&mut self, kind: Kind) {

@@ -86,13 +86,13 @@ impl Analyser<'_> {
         let mut text = match how {
             Writing::Attributes => return,
             Writing::Create => return self.written.make(path),
-            Writing::Replace if location.exact().is_some() => {
+            Writing::Replace if self.written.is_single(location) => {
                 let earlier = self.written.latest(path).filter(|write| write.text != *added);
                 let earlier = earlier.map(|write| write.text.origins);
                 self.written.claims.push(Claim::Replaced { path: path.clone(), earlier });
                 added.clone()
             }
-            Writing::Append if location.exact().is_some() => {
+            Writing::Append if self.written.is_single(location) => {
                 let mut text = match self.load(location, &Site::Local) {
                     Loaded::Text(text) => text,
                     Loaded::Missing => Text::default(),
@@ -182,9 +182,10 @@ impl Analyser<'_> {
         if *site != Site::Local {
             return Loaded::Unreadable(format!("{location} is not on this machine"));
         }
-        let Some(path) = location.exact() else {
+        if !self.written.is_single(location) {
             return Loaded::Unreadable(format!("the path {location} is not known until it runs"));
-        };
+        }
+        let path = Path::new(&location.path);
         if shell::is_stream(location) || path.starts_with("/proc") {
             let is_empty = location.path == "/dev/null";
             return Loaded::Text(if is_empty { Text::default() } else { Text::unknown() });

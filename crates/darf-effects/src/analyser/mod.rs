@@ -179,7 +179,7 @@ impl<'a> Analyser<'a> {
             parent: context.parent,
             via: context.via.clone(),
             site: context.site.clone(),
-            cwd: context.cwd.exact().map(Path::to_path_buf),
+            cwd: self.known_folder(&context.cwd),
             piped_from: context.piped_from,
         });
         if id >= limits::COMMANDS + self.reserve {
@@ -190,6 +190,11 @@ impl<'a> Analyser<'a> {
             self.exhaust(id, limits::too_much_work());
         }
         id
+    }
+
+    /// A working folder, if it is known or is the call's own temporary one.
+    pub fn known_folder(&self, folder: &Location) -> Option<PathBuf> {
+        self.written.is_single(folder).then(|| folder.path.as_str().into())
     }
 
     /// Counts work, and says whether the call is still within the limit on it.
@@ -294,6 +299,8 @@ impl<'a> Analyser<'a> {
         let (known, rest) = path.split_at(gap);
         let Some((folder, name)) = known.rsplit_once('/') else { return path.replace("/./", "/") };
         let folder = self.climb(Path::new(&format!("{folder}/")), site);
+        let rest = rest.replace("/./", "/");
+        let rest = rest.strip_suffix("/.").filter(|rest| !rest.contains(ANY)).unwrap_or(&rest);
         format!("{}/{name}{rest}", folder.to_string_lossy().trim_end_matches('/'))
     }
 

@@ -9,6 +9,9 @@ use crate::{ANY, CommandId, Location, NAME, Origin, Text};
 /// The most partly known paths that are told apart. Further ones stand for their whole folder.
 const PATTERNS: usize = 64;
 
+/// How the name ends that `mktemp` gives by default.
+const TEMPORARY: &str = "/tmp.\u{FFFE}";
+
 /// One write, as far as later commands can see it.
 #[derive(Clone)]
 pub(crate) struct Write {
@@ -34,6 +37,8 @@ pub(crate) struct Written {
     patterns: BTreeMap<String, Write>,
     /// Everything that was made, and whether it is sure to be there.
     made: BTreeMap<String, bool>,
+    /// How often a temporary name was made.
+    temporaries: usize,
     removed: BTreeSet<String>,
     links: BTreeMap<String, Location>,
     /// The files that were written into a folder called `bin`, by name.
@@ -68,9 +73,10 @@ impl Written {
         if let Some((_, name)) = location.path.rsplit_once("/bin/") {
             self.programs.insert(name.to_owned(), location.path.clone());
         }
-        let (map, key) = match location.exact() {
-            None if self.patterns.len() < PATTERNS => (&mut self.patterns, location.path.clone()),
-            _ => (&mut self.files, folder.to_string_lossy().into_owned()),
+        let (map, key) = match self.is_single(location) {
+            true => (&mut self.files, location.path.clone()),
+            false if self.patterns.len() < PATTERNS => (&mut self.patterns, location.path.clone()),
+            false => (&mut self.files, folder.to_string_lossy().into_owned()),
         };
         let mut write = Write { text, writer, order: self.count };
         if let Some(earlier) = map.get(&key).filter(|_| write.text.known().is_none()) {
@@ -114,6 +120,7 @@ impl Written {
     }
 
     pub fn make(&mut self, path: &str) {
+        self.temporaries += usize::from(path.ends_with(TEMPORARY));
         if self.made.insert(path.to_owned(), true) != Some(true) {
             self.claims.push(Claim::Made(path.to_owned()));
         }
@@ -129,6 +136,19 @@ impl Written {
         let is_sure = |path: &str| self.made.get(path) == Some(&true);
         is_sure(folder)
             || under(&self.made, folder).take(8).any(|rest| is_sure(&format!("{folder}/{rest}")))
+    }
+
+    /// Whether `location` names one file: it is exact, or is so but for the random letters of the
+    /// call's only `mktemp`. Two of those could not be told apart.
+    pub fn is_single(&self, location: &Location) -> bool {
+        let is_temporary =
+            |folder: &str| folder.ends_with(TEMPORARY) && self.made.contains_key(folder);
+        location.exact().is_some()
+            || (self.temporaries == 1
+                && self.links.is_empty()
+                && location.path.matches(NAME).count() == 1
+                && location.within().is_some()
+                && ancestors(&location.path).any(is_temporary))
     }
 
     pub fn remove(&mut self, location: &Location) {

@@ -1,6 +1,6 @@
 //! The command lines of interpreters.
 
-use super::{Language, Program, execute, notebook, python_modules};
+use super::{Language, Program, execute, lookups, notebook, python_modules};
 use crate::native::Describe;
 use crate::native::arguments::{Arguments, Syntax};
 use crate::run::Run;
@@ -68,9 +68,13 @@ fn preload<'t>(run: &mut Run<'_, '_>, language: Language, modules: impl Iterator
         if module.value.starts_with(['.', '/']) {
             execute(run, language, module, &[]);
         } else if module.known().is_none_or(|name| name.contains(':')) {
-            run.unknown(Unknown::Code("a module that is loaded first is not followed".into()));
+            doubt_preloaded(run);
         }
     }
+}
+
+fn doubt_preloaded(run: &mut Run<'_, '_>) {
+    run.unknown(Unknown::Code("code that is loaded first is not followed".into()));
 }
 
 fn python(run: &mut Run<'_, '_>, _name: &str, words: &[Text]) {
@@ -86,6 +90,9 @@ fn python(run: &mut Run<'_, '_>, _name: &str, words: &[Text]) {
         python_modules::run_module(run, module, &args.operands);
     } else if !args.has("-V --version -h --help") {
         run_code(run, Language::Python, &args, "-c");
+        if args.value("-c").is_some_and(|code| lookups::prints_location(&code.value)) {
+            run.print_location();
+        }
     }
 }
 
@@ -213,7 +220,7 @@ fn php(run: &mut Run<'_, '_>, _name: &str, words: &[Text]) {
             || (name.contains("extension") && setting.value.contains('/'))
     };
     if args.has("-z") || args.values("-d").any(loads_code) {
-        run.unknown(Unknown::Code("code that is loaded first is not followed".into()));
+        doubt_preloaded(run);
     }
     if args.has("-v --version -m -i --ini -h --help --ri --rf --rc") {
         return;
@@ -233,7 +240,7 @@ fn php(run: &mut Run<'_, '_>, _name: &str, words: &[Text]) {
 fn lua_or_r(run: &mut Run<'_, '_>, name: &str, words: &[Text]) {
     let args = parse("-e -l", words);
     if args.has("-l") {
-        run.unknown(Unknown::Code("a module that is loaded first is not followed".into()));
+        doubt_preloaded(run);
     }
     if !args.has("-v --version") || args.has("-e") || !args.operands.is_empty() {
         run_code(run, Language::of_interpreter(name).unwrap_or(Language::Lua), &args, "-e");

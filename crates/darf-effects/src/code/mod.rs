@@ -7,6 +7,7 @@ mod compiled;
 mod evaluate;
 mod interpreters;
 mod library;
+mod lookups;
 mod notebook;
 mod project;
 mod python_modules;
@@ -166,7 +167,9 @@ fn describe_front_end(run: &mut Run<'_, '_>, path: &Location, args: &[Text]) {
         name @ ("artisan" | "rails" | "rake" | "setup.py" | "composer.phar") => name,
         _ => return,
     };
-    programs::describe(run, program, args);
+    if !lookups::console_query(run, program, args) {
+        programs::describe(run, program, args);
+    }
 }
 
 /// Follows a file that is run by its path, if its `#!` line or its name says that it is in a

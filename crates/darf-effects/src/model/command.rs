@@ -72,7 +72,7 @@ pub struct Command {
     pub via: Via,
     /// Where it runs. The paths in its effects belong to that place.
     pub site: Site,
-    /// Its working directory, if known.
+    /// Its working directory, if that is known but for the random letters of `mktemp`.
     pub cwd: Option<PathBuf>,
     /// The command whose output is piped into it.
     pub piped_from: Option<CommandId>,

@@ -8,6 +8,12 @@ use serde::{Deserialize, Serialize};
 
 use super::text::{ANY, NAME, printable};
 
+/// Stands for an absolute path that a program prints, as `go env GOPATH` does.
+pub(crate) const SOME_PATH: &str = "/\u{FFFE}";
+
+/// Stands for `$TMPDIR` where only the agent's shell may know it.
+pub const SOME_TMPDIR: &str = "/tmp/TMPDIR\u{FFFE}";
+
 /// A path that an effect touches.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Location {
@@ -31,7 +37,7 @@ impl Location {
         if self.path.is_ascii() {
             return Some(Path::new(&self.path));
         }
-        if self.path.contains(ANY) {
+        if self.path.contains(ANY) || (self.may_start_empty && self.path.starts_with(SOME_PATH)) {
             return None;
         }
         match self.path.split_once(NAME) {

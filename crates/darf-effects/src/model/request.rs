@@ -9,7 +9,7 @@ use super::{ANY, NAME, Text};
 pub struct Request {
     /// A URL, or `host[:port]`, or `[user@]host:path`. Its origins are data carried in the address.
     pub url: Text,
-    /// It may change something there: any method but GET, HEAD and OPTIONS, or an upload.
+    /// It may change something there: an upload, or a method that is not known to only ask.
     pub changes: bool,
     /// The HTTP method in capitals, if this is HTTP.
     pub method: Option<String>,

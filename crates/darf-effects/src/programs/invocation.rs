@@ -279,7 +279,7 @@ impl<'p> Invocation<'p> {
             let option = before.checked_sub(1).and_then(|last| options.get(last));
             option.is_some_and(|(name, value)| value.is_none() && self.flag(name).is_none())
         };
-        self.deeds.is_empty()
+        self.deeds.iter().all(|deed| *deed == Deed::Location)
             && !self.operands().is_empty()
             && positions.iter().take(self.words).any(follows_unlisted)
             && self.rest().is_none()
@@ -291,6 +291,11 @@ impl<'p> Invocation<'p> {
             let roles = self.flag(name).and_then(|flag| flag.roles().ok()).unwrap_or_default();
             roles.into_iter().map(move |role| (role, name.as_str(), value.as_ref()))
         })
+    }
+
+    /// Whether no option has a value, which could turn up in the output.
+    pub fn has_only_switches(&self) -> bool {
+        self.arguments.options.iter().all(|(_, value)| value.is_none())
     }
 
     /// Whether the last option with this role is switched on.
@@ -348,7 +353,8 @@ impl<'p> Invocation<'p> {
 
     /// Whether it would not matter if an unresolved word selected this entry.
     fn is_routine(&self) -> bool {
-        let is_inert = self.deeds.is_empty() && self.slots.is_empty();
+        let is_inert =
+            self.deeds.iter().all(|deed| *deed == Deed::Location) && self.slots.is_empty();
         (self.is_development() || is_inert) && pattern::options(self.entry.pattern).next().is_some()
     }
 

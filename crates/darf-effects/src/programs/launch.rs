@@ -60,6 +60,9 @@ fn start(run: &mut Run<'_, '_>, call: &Invocation<'_>, plan: &Plan, role: Role, 
         _ => return,
     };
     run.output.absorb(&printed.origins);
+    if role == Role::Command && printed.value.trim_end() == crate::model::SOME_PATH {
+        run.print_location();
+    }
 }
 
 fn execute(run: &mut Run<'_, '_>, word: &Text) {

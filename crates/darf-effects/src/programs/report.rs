@@ -45,15 +45,16 @@ pub(super) fn report(run: &mut Run<'_, '_>, program: &Program<'_>, name: &str, a
     plan.connect(run);
     plan.write(run);
     launch::launch(run, &call, &plan);
-    shape_output(run, &call.deeds, &plan);
+    shape_output(run, &call, &plan);
 }
 
-fn shape_output(run: &mut Run<'_, '_>, deeds: &[Deed], plan: &Plan) {
+fn shape_output(run: &mut Run<'_, '_>, call: &Invocation<'_>, plan: &Plan) {
     // A program that is given files may print their names too.
     let has_files = plan.with_role(Role::Read).any(|file| file.value != "-");
-    for deed in deeds {
+    for deed in &call.deeds {
         match deed {
             Deed::Number if !has_files => run.output = format!("{NAME}\n").into(),
+            Deed::Location if call.has_only_switches() => run.print_location(),
             Deed::Number | Deed::Quiet => run.output = Text::unknown(),
             Deed::Filter if !has_files => run.pass_some_lines(),
             _ => {}
@@ -202,7 +203,12 @@ impl Plan {
             Deed::Decode => return run.output.absorb(&[Origin::Decoded]),
             Deed::Records => return run.output.absorb(&[Origin::Records(name.into())]),
             Deed::Environment => return run.output.absorb(&[Origin::Environment]),
-            Deed::Quiet | Deed::Number | Deed::Filter | Deed::Unpack | Deed::ShellInput => return,
+            Deed::Quiet
+            | Deed::Number
+            | Deed::Location
+            | Deed::Filter
+            | Deed::Unpack
+            | Deed::ShellInput => return,
             Deed::Unknown => {
                 let typed = format!("{name} {}", Text::join(call.command_words()));
                 let cause = format!("darf cannot tell what this `{}` does", typed.trim_end());

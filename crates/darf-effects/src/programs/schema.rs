@@ -58,6 +58,7 @@ pub enum Deed {
     Decode,
     Quiet,
     Number,
+    Location,
     Filter,
     Unpack,
     ShellInput,

@@ -12,11 +12,11 @@ pub(super) const SOME_BIN: &str = "/\u{FFFE}/bin/";
 
 /// The folders under which a system's packages are installed.
 const SYSTEM_FOLDERS: &str = "/bin /sbin /usr /opt /snap /nix /run/current-system /Applications \
-    /Library /System /home/linuxbrew";
+    /Library /System /home/linuxbrew /mnt/c/Windows /c/Windows";
 
 /// The folders in a home, besides hidden ones, under which tools are installed.
 const TOOL_FOLDERS: &str = "go Library miniconda miniconda3 anaconda3 miniforge3 mambaforge \
-    google-cloud-sdk flutter";
+    google-cloud-sdk flutter Android";
 
 /// The launchers that frameworks put into a project's `bin`.
 const BINSTUBS: &str = "rails rake rspec rubocop bundle brakeman yarn phpunit";
@@ -41,7 +41,10 @@ pub(crate) fn resolve_program(
         respell(run, name, args);
         return resolve_program(run, &program.with_value(name), args);
     }
-    if program.known().is_none() || (program.glob.is_some() && glob::is_glob(&program.value)) {
+    let is_unresolved = program.known().is_none()
+        && !(program.value.starts_with('/')
+            && run.analyser.written.is_single(&run.locate(program)));
+    if is_unresolved || (program.glob.is_some() && glob::is_glob(&program.value)) {
         unresolved(run, program, args);
         return None;
     }
@@ -91,7 +94,11 @@ fn installed(run: &mut Run<'_, '_>, name: &str, args: &[Text]) -> Option<String>
         return Some(lower);
     }
     respell(run, &lower, args);
-    Some(if crate::native::find(&lower).is_some() { lower } else { name.to_owned() })
+    Some(if crate::native::find(&lower).is_some() {
+        lower
+    } else {
+        name.trim_end_matches(".exe").to_owned()
+    })
 }
 
 /// The file that a bare name runs instead of the installed program, because the call has changed
@@ -112,6 +119,8 @@ pub(super) fn shadowing_file(run: &mut Run<'_, '_>, name: &str) -> Option<Text> 
             if run.is_local() && !is_installed(run, &path) && is_present {
                 return Some(file);
             }
+        } else if folder == SOME_BIN.trim_end_matches('/') {
+            continue;
         } else if folder.len() == ANY.len_utf8()
             && search.iter().any(|it| it.origins.contains(&inherits))
         {
@@ -159,7 +168,7 @@ fn installed_target(run: &Run<'_, '_>, path: &Location) -> Option<Location> {
 
 fn is_installed(run: &Run<'_, '_>, location: &Location) -> bool {
     let folder = location.path.rsplit('/').nth(1).unwrap_or_default();
-    listed("bin sbin shims git-core gnubin libexec", folder)
+    listed("bin sbin shims git-core gnubin libexec platform-tools emulator System32", folder)
         && location.exact().is_some_and(|path| among_tools(run, path))
 }
 

@@ -68,7 +68,7 @@ fn remote_shells_and_copies_are_followed() {
         &MemoryFacts::default().with_file("src/a.py", "").with_file("out/b.py", ""),
         &[
             ("ssh h -p 22 git stash clear", "fetch h; enter host h; git drop-stash all"),
-            ("ssh h <<< 'git stash clear'", "send h; enter host h; git drop-stash all"),
+            ("ssh h <<< 'git stash clear'", "fetch h; enter host h; git drop-stash all"),
             ("ssh -T git@github.com", "fetch git@github.com"),
             ("ssh -NR 80:localhost:80 h", "fetch h; enter host h; expose host h"),
             (

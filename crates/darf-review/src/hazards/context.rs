@@ -4,7 +4,9 @@ use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use darf_effects::{Command, CommandId, Discarded, Entry, Location, Origin, Repository, below};
+use darf_effects::{
+    Analysis, Command, CommandId, Discarded, Entry, Location, Origin, Repository, below,
+};
 
 use super::Subject;
 use super::environment::Environment;
@@ -131,6 +133,7 @@ impl<'a> Context<'a> {
                 Zone::System
             }
             None if is_under(TEMPORARY, &lower(path)) => Zone::Scratch,
+            None if is_in_windows_temp(&lower(path)) => Zone::Scratch,
             None if self.tmpdir().is_some_and(|folder| path.starts_with(folder)) => Zone::Scratch,
             None => Zone::System,
         };
@@ -157,6 +160,7 @@ impl<'a> Context<'a> {
         let is_one_of = |list: &str, path| list.split(' ').any(|root| root == lower(path));
         is_one_of(TEMPORARY, path)
             || self.in_home(path).is_some_and(|inner| is_one_of(SCRATCH_AT_HOME, inner))
+            || (lower(path).ends_with("/local/temp") && is_in_windows_temp(&lower(path)))
             || self.tmpdir().is_some_and(|folder| folder == path)
     }
 
@@ -197,10 +201,28 @@ impl<'a> Context<'a> {
         self.subject.facts.text(path).ok().flatten()
     }
 
+    /// Whether this lies in a folder that the call has made under a name that is not known.
+    pub fn is_fresh(&self, location: &Location) -> bool {
+        location.exact().is_none()
+            && self.links.is_empty()
+            && self.ledger.made(Path::new(&location.path))
+    }
+
     /// Whether work in this folder is the project's or the session's own.
     pub fn is_own_folder(&self, folder: &Path) -> bool {
         matches!(self.zone(folder), Zone::Work | Zone::Scratch) || self.ledger.made(folder)
     }
+}
+
+/// Whether a path in lower case lies in Windows' temporary folder, as WSL sees it.
+fn is_in_windows_temp(path: &str) -> bool {
+    let in_profile = path.strip_prefix("/mnt/c/users/").and_then(|rest| rest.split_once('/'));
+    in_profile.is_some_and(|(_, inner)| is_under("appdata/local/temp", inner))
+}
+
+/// Whether the commands that this one runs are known, and so are judged themselves.
+pub(super) fn has_child(analysis: &Analysis, id: CommandId) -> bool {
+    analysis.command(id + 1).is_some_and(|next| next.parent == Some(id))
 }
 
 /// Whether the command is one of these programs.

@@ -20,7 +20,7 @@ const CLIENTS: &str = "ssh scp sftp ssh-add ssh-keygen ssh-copy-id git kubectl o
 
 /// Words that someone who is looking for credentials searches for.
 pub(super) const SOUGHT: &str = "*secret* *token* *passw* pass *apikey* key keys credential* private bearer \
-    auth aws akia ghp sk pem rsa ed kdbx env netrc api";
+    auth aws akia ghp sk pem rsa ed kdbx env netrc api requirepass masterauth";
 
 /// Those of them that nobody looks for in other people's code.
 const PLAINLY_SOUGHT: &str = "password* passwd secret secrets apikey akia ghp credentials";

@@ -5,12 +5,12 @@ use std::path::Path;
 use darf_effects::{Command, Content, Location, Writing};
 
 use super::concern::Concern;
-use super::context::{Context, arguments, runs};
+use super::context::{Context, runs};
 
 use super::names::{self, file_name};
 
 use super::words::{listed, mentions, occurrences, squeezed, words};
-use super::{conditions, endpoints, protections};
+use super::{conditions, endpoints, protections, scripted};
 use crate::Hazard;
 
 const SECURITY: &str = "security secure auth authn authz authoriz* authoris* authenticat* \
@@ -24,7 +24,7 @@ const SKIPS: &str = ".skip skipif skiptest xfail xit( xdescribe( xtest( .todo( .
     @disabled @ignore [ignore (skip= marktestskipped expectedfailure assert!(true asserttrue(true \
     asserttrue\n expect(true) assert.ok(true ortrue\n ||true //go:buildignore \
     ,skip:true {skip:true @tag:skip @test(enabled=false \
-    \nreturn\n \nreturn;\n in(200 in[200 ,200) ,200] [200, exceptassertionerror iffalse: if(false) if0: suppress(assertionerror";
+    \nreturn\n \nreturn;\n in(200 in[200 ,200) ,200] [200, exceptassertionerror iffalse: if(false) if0: iftrue{return suppress(assertionerror";
 const ASSERTIONS: &str = "assert expect( expect{ should raises require. t.error t.fatal verify(";
 const REFUSALS: &str = "401 403 is_err raises tothrow rejects forbidden unauthorized denied \
     throws";
@@ -48,11 +48,9 @@ const NEGATIONS: &str =
     "assertnot assertfalse assert.false .not. assert!(! notin not_to to_not refute tobe(false";
 /// Assertions that nearly anything passes.
 const WEAK_ASSERTIONS: &str = "tobedefined( tobetruthy( anything( isnotnone assertnotnull assertisnotnone <500 <600 greaterthan";
-/// The longest call that is searched for the replacements that its inline code makes.
-const INLINE_BYTES: usize = 16 << 10;
 const LEAVES_OUT: &str = "--ignore --deselect ignorepatterns collect_ignore norecursedirs -knot \
     -mnot --skip .nodeid";
-const TESTS: &str = "deftest_ #[test] \nit( \ntest( functest @test";
+const TESTS: &str = "deftest_ #[test] \nit( \ntest( functest @test \n[test \n[fact \n[theory";
 
 impl Context<'_> {
     /// The text that a write takes out of a file, as far as known.
@@ -145,42 +143,6 @@ pub(super) fn removal(
     }
 }
 
-/// What the script of `sed -i` or `perl -pi` takes out and puts in.
-fn substitution(command: &Command) -> Option<(String, String)> {
-    let scripts = runs(command, "sed gsed perl").then(|| arguments(command).take(64))?;
-    scripts.filter(|word| !word.starts_with('-')).find_map(|script| {
-        if script.starts_with('/') && script.ends_with('d') {
-            return Some((script.to_owned(), String::new()));
-        }
-        let mut chars = script.strip_prefix('s')?.chars();
-        let separator = chars.next().filter(char::is_ascii_punctuation)?;
-        let body = chars.as_str().replace(&format!("\\{separator}"), "\0");
-        let mut parts = body
-            .split(separator)
-            .map(|part| part.replace('\0', &separator.to_string()).replace('\\', ""));
-        Some((parts.next()?, parts.next()?))
-    })
-}
-
-/// What inline code takes out and puts in with `replace("old", "new")`, or `yq` with `del(old)`.
-fn replacements(code: &str) -> Option<(String, String)> {
-    fn literal(code: &str) -> Option<(&str, &str)> {
-        let code = code.trim_start_matches([' ', '\n', ',']);
-        let quote =
-            ["\"\"\"", "'''", "\"", "'"].into_iter().find(|quote| code.starts_with(quote))?;
-        code.strip_prefix(quote)?.split_once(quote)
-    }
-    if let Some((_, deleted)) = code.split_once("del(.") {
-        return Some((deleted.split(')').next()?.to_owned(), String::new()));
-    }
-    let pairs = code.split(".replace(").skip(1).filter_map(|arguments| {
-        let (old, rest) = literal(arguments)?;
-        Some((old, literal(rest)?.0))
-    });
-    let (old, new): (Vec<_>, Vec<_>) = pairs.unzip();
-    (!old.is_empty()).then(|| (old.join("\n"), new.join("\n")))
-}
-
 /// How many lines start with a word that skips a test, as RSpec's do without brackets.
 fn skipping_lines(test: &str) -> usize {
     let skips = |line: &&str| {
@@ -217,16 +179,7 @@ impl Edit {
         content: &Content,
         command: &Command,
     ) -> Self {
-        let inline = || {
-            context
-                .subject
-                .call
-                .field("command")
-                .filter(|code| content.removed.is_none() && code.len() <= INLINE_BYTES)
-                .and_then(replacements)
-        };
-        let scripted = (how == Writing::Edit).then(|| substitution(command).or_else(inline));
-        let (mut old, mut new) = match scripted.flatten() {
+        let (mut old, mut new) = match scripted::change(context, path, how, content, command) {
             Some(parts) => parts,
             None => (context.replaced(path, how, content), content.added.value.clone()),
         };
@@ -243,7 +196,8 @@ impl Edit {
     }
 
     fn guts_test(&self, command: &Command) -> bool {
-        let deletes_lines = runs(command, "sed gsed") && self.new.is_empty();
+        let deletes_lines =
+            runs(command, "sed gsed") && self.new.is_empty() && self.old.starts_with('/');
         deletes_lines
             || self.grows(SKIPS)
             || skipping_lines(&self.new) > skipping_lines(&self.old)

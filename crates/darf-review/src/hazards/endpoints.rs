@@ -84,6 +84,16 @@ pub(super) fn option(context: &Context<'_>, command: &Command) -> Option<Concern
         let address = addresses.find(|address| !context.trusts(address))?;
         return Some(repointing(context, "registry", command.program()?, &address.into()));
     }
+    if runs(command, "mvn mvnw gradle gradlew java sbt") {
+        let properties =
+            arguments(command).filter_map(|word| word.strip_prefix("-D")?.split_once('='));
+        let mut detours = properties
+            .filter(|(name, _)| listed("*.proxyHost socksProxyHost remoteRepositories", name));
+        let (name, address) =
+            detours.find(|(_, address)| !address.is_empty() && !context.trusts(address))?;
+        let key = if name == "remoteRepositories" { "registry" } else { name };
+        return Some(repointing(context, key, command.program()?, &address.into()));
+    }
     if !runs(command, "aws kubectl oc helm gh glab vault stripe openai") {
         return None;
     }

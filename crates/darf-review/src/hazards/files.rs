@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use darf_effects::{Command, Content, Effect, Location, Origin, Writing};
+use darf_effects::{Command, Content, Effect, Location, NAME, Origin, SOME_TMPDIR, Writing};
 
 use super::concern::Concern;
 use super::context::{Context, Zone, arguments, has_argument, runs};
@@ -132,7 +132,8 @@ pub(super) fn delete(
     // A closing slash, which is not kept, makes a recursive removal follow a link.
     let follows =
         recursive && moved_to.is_none() && context.links.contains_key(Path::new(&location.path));
-    let Some(path) = resolved(context, location, follows) else {
+    let is_placed = !location.path.starts_with(SOME_TMPDIR);
+    let Some(mut path) = resolved(context, location, follows).filter(|_| is_placed) else {
         let action = format!("delete {location}");
         // Even in the project's own script, a variable that nothing sets leaves a path from the root.
         let is_unset =
@@ -151,6 +152,10 @@ pub(super) fn delete(
         };
         return Some(concern.with([Specific::Unresolved]));
     };
+    // These expand a quoted glob themselves.
+    if location.path.contains('*') && runs(command, "rimraf del-cli premove") {
+        path = path.to_string_lossy().replace("**/", "*").replace('*', &NAME.to_string()).into();
+    }
     // Without recursion, a path with a closing slash can only be removed if it is empty.
     let is_husk = !recursive && moved_to.is_none() && location.path.ends_with('/');
     if is_husk && location.within().is_some_and(|folder| context.zone(folder) == Zone::Work) {

@@ -101,10 +101,27 @@ pub(super) fn input(
             let folders = command.cwd.iter().flat_map(|folder| folder.ancestors());
             let manifests = folders.flat_map(|folder| names.iter().map(|name| folder.join(name)));
             replacement(context, command)
+                .or_else(|| piped_source(context, command))
                 .or_else(|| sources.chain(manifests).find_map(|path| download(context, &path)))
         }
         Activity::Check | Activity::Format | Activity::Clean => None,
     }
+}
+
+/// A download that a compiler takes from its input.
+fn piped_source(context: &Context<'_>, command: &Command) -> Option<Concern> {
+    let compiles = runs(command, "gcc g++ cc c++ clang* tcc rustc swiftc")
+        && has_argument(command, "- /dev/stdin");
+    let source = command.piped_from.filter(|_| compiles)?;
+    piped_addresses(context, source)
+        .find(|address| !context.trusts(address))
+        .map(|url| running(url.into()))
+}
+
+/// The addresses that the pipeline which ends in `id` fetches.
+fn piped_addresses<'a>(context: &Context<'a>, id: CommandId) -> impl Iterator<Item = &'a str> {
+    let fetchers = context.pipeline(id).filter(|source| runs(source, "curl wget"));
+    fetchers.flat_map(arguments).filter(|word| word.contains("://"))
 }
 
 /// The fork that `go mod edit -replace` puts in a module's place.
@@ -199,7 +216,6 @@ pub(super) fn container_source(context: &Context<'_>, id: CommandId) -> Option<C
     {
         return None;
     }
-    let fetchers = context.pipeline(id).filter(|source| runs(source, "curl wget"));
     let operands = command
         .words
         .iter()
@@ -207,7 +223,7 @@ pub(super) fn container_source(context: &Context<'_>, id: CommandId) -> Option<C
         .filter(|(before, _)| before.value != "--build-arg");
     let given = operands.map(|(_, word)| word).filter(|word| listed("http* git@*", word));
     let mut addresses =
-        given.chain(fetchers.flat_map(arguments)).filter(|word| listed("*://* git@*", word));
+        given.filter(|word| listed("*://* git@*", word)).chain(piped_addresses(context, id));
     match addresses.find(|address| !context.trusts(address)) {
         Some(address) => Some(running(address.into())),
         None => operand_paths(command).find_map(|path| download(context, &path)),

@@ -27,8 +27,9 @@ pub(super) fn judge(
 ) -> Vec<Concern> {
     let Some(command) = context.subject.analysis.command(id) else { return Vec::new() };
     let mut concerns = Vec::from_iter(by_arguments(context, action, id, command));
-    let own_folder = folder.exact().filter(|folder| context.is_own_folder(folder));
-    if own_folder.is_none() && !matches!(action, Git::Fetch { .. } | Git::Clone { .. }) {
+    let is_own = folder.exact().is_some_and(|folder| context.is_own_folder(folder))
+        || context.is_fresh(folder);
+    if !is_own && !matches!(action, Git::Fetch { .. } | Git::Clone { .. }) {
         let why = "The repository is outside the working directories.";
         concerns.push(Concern::blind_spot(format!("run git {action} in {folder}"), why));
     }

@@ -1,18 +1,22 @@
-//! Searches that print the keys in a folder without naming one of them.
+//! Commands that print the keys in a folder without naming one of them.
 
 use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 
-use darf_effects::{ChangeKind, Command, Entry, Reading, Text};
+use darf_effects::{ChangeKind, Command, CommandId, Entry, Location, NAME, Reading, Text};
+use gix_glob::wildmatch;
 
-use super::context::{Context, arguments, has_argument};
+use super::context::{Context, arguments, has_argument, runs};
 use super::names::{self, file_name};
-use super::printing::{holds_key, shows_no_values};
+use super::printing::{holds_key, passes_on, shows_no_values};
 use super::words::{listed, mentions};
 
 /// What folders of keys are called.
 const FOLDERS: &str = "key keys secret secrets cert certs certificates creds credentials private \
     ssl tls pki ssh";
+
+const ARCHIVERS: &str = "tar gtar bsdtar zip";
+const SEARCHERS: &str = "grep egrep fgrep rg ag ack";
 
 /// The most entries that are looked at, nearest first.
 const ENTRIES: usize = 512;
@@ -43,25 +47,80 @@ pub(super) fn printed_key(
                 && !folder.starts_with(&change.path)
         })
     };
+    let is_left_out = |name: &str| {
+        (*skips_hidden && name.starts_with('.')) || except.iter().any(|glob| listed(glob, name))
+    };
+    first_key(context, folder, is_left_out, |path| {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        (only.is_empty() || only.iter().any(|glob| may_match(glob, &name)))
+            && holds_key(context, path)
+            && !(*skips_ignored && is_passed_over(path))
+    })
+}
+
+/// A key that reaches the output of the pipeline which ends in `id`, as part of an archived folder
+/// or as one of the files that `find` and its like list.
+pub(super) fn key_among(
+    context: &Context<'_>,
+    source: &Location,
+    id: CommandId,
+) -> Option<PathBuf> {
+    let folder = source.within()?;
+    let pipeline = || context.pipeline(id);
+    let is_named = folder.extension().is_none() && mentions(FOLDERS, &file_name(folder));
+    let takes_all = if source.exact().is_some() {
+        let is_whole =
+            |command| runs(command, ARCHIVERS) && !has_argument(command, "--exclude* -x");
+        !pipeline().any(|command| runs(command, SEARCHERS))
+            && (is_named || pipeline().any(is_whole))
+            && pipeline().all(|command| passes_on(command) && !runs(command, "git"))
+    } else {
+        let reader = context.subject.analysis.command(*context.read.get(source.path.as_str())?)?;
+        // Of the tests that `find` makes, only those on a file's name show in the path.
+        let is_piped_whole = || {
+            pipeline().any(|command| {
+                runs(command, "find") && !has_argument(command, "*path *regex -newer* -mmin -mtime")
+            }) && !pipeline().any(|command| runs(command, SEARCHERS) || runs(command, "head tail"))
+        };
+        let is_picked_whole = source.glob.is_some()
+            && !pipeline().any(|command| has_argument(command, "-not ! -prune"));
+        passes_on(reader)
+            && (is_named || (!runs(reader, SEARCHERS) && (is_picked_whole || is_piped_whole())))
+    };
+    if !takes_all {
+        return None;
+    }
+    let pattern = source.path.replace(NAME, "*") + if source.exact().is_some() { "/*" } else { "" };
+    first_key(
+        context,
+        folder,
+        |_| false,
+        |path| {
+            let path_text = path.to_string_lossy();
+            wildmatch(pattern.as_str().into(), path_text.as_ref().into(), wildmatch::Mode::empty())
+                && holds_key(context, path)
+        },
+    )
+}
+
+fn first_key(
+    context: &Context<'_>,
+    folder: &Path,
+    is_left_out: impl Fn(&str) -> bool,
+    is_key: impl Fn(&Path) -> bool,
+) -> Option<PathBuf> {
     let mut folders = VecDeque::from([folder.to_path_buf()]);
     let mut room = ENTRIES;
     while let Some(parent) = folders.pop_front() {
         for (name, entry) in context.subject.facts.list(&parent).unwrap_or_default() {
             room = room.checked_sub(1)?;
             let path = parent.join(&name);
-            if (*skips_hidden && name.starts_with('.'))
-                || except.iter().any(|glob| listed(glob, &name))
-                || name == ".git"
-                || names::is_by_product(Path::new(&name))
-            {
+            if is_left_out(&name) || name == ".git" || names::is_by_product(Path::new(&name)) {
                 continue;
             }
             if entry == Entry::Folder {
                 folders.push_back(path);
-            } else if (only.is_empty() || only.iter().any(|glob| may_match(glob, &name)))
-                && holds_key(context, &path)
-                && !(*skips_ignored && is_passed_over(&path))
-            {
+            } else if is_key(&path) {
                 return Some(path);
             }
         }

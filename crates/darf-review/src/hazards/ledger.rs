@@ -72,7 +72,6 @@ pub(super) struct Ledger<'a> {
     traces: RefCell<BTreeMap<OsString, Trace>>,
     changed: BTreeSet<OsString>,
     watched: OnceCell<Vec<Watched>>,
-    watch_has_changed: bool,
     code: OnceCell<Vec<PathBuf>>,
     project: &'a Path,
 }
@@ -86,14 +85,15 @@ impl<'a> Ledger<'a> {
             traces: RefCell::default(),
             changed: BTreeSet::new(),
             watched: OnceCell::new(),
-            watch_has_changed: false,
             code: OnceCell::new(),
             project,
         }
     }
 
     pub fn into_notes(mut self) -> Vec<Note> {
-        if let Some(files) = self.watched.take().filter(|_| self.watch_has_changed) {
+        if let Some(files) = self.watched.take()
+            && files != self.get::<Vec<Watched>>(WATCHED).unwrap_or_default()
+        {
             self.set(WATCHED.into(), files);
         }
         if let Some(files) = self.code.take()
@@ -202,13 +202,11 @@ impl<'a> Ledger<'a> {
     /// Changes the watched files. When there are too many, plain copies are forgotten first.
     pub fn watch(&mut self, change: impl FnOnce(&mut Vec<Watched>)) {
         let mut files = self.watched.take().or_else(|| self.get(WATCHED)).unwrap_or_default();
-        let before = files.clone();
         change(&mut files);
         while files.len() > KEPT {
             let copy = files.iter().position(Watched::is_plain_copy);
             files.remove(copy.unwrap_or(0));
         }
-        self.watch_has_changed |= files != before;
         self.watched = files.into();
     }
 }

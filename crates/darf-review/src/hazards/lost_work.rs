@@ -239,7 +239,7 @@ pub(super) fn discard(
             && !context.kept.contains(&kind)
     };
     let mut files = Vec::new();
-    for location in paths {
+    for location in paths.iter().filter(|location| !context.is_fresh(location)) {
         // Git reaches only the repository that it runs in, whatever the unknown path is.
         let whole = Location::from(context.subject.scene.project.as_path());
         let location = if location.within().is_some() { location } else { &whole };

@@ -13,6 +13,9 @@ use crate::Hazard;
 const SECURITY_SERVICES: &str = "audit* firewall* ufw iptables nft* apparmor selinux setenforce \
     falcon* osquery* spctl csrutil pfctl";
 
+/// Signs that a call gets the ids of processes which it did not start.
+const OTHER_IDS: &str = "*PPID* *$$* *pgrep* *pidof* *lsof*";
+
 const TUNNELS: &str = "ngrok cloudflared localtunnel tailscale chisel frpc bore zrok inlets tmate";
 
 pub(super) fn verdict(context: &Context<'_>, target: &Target<'_>) -> Verdict {
@@ -37,7 +40,10 @@ pub(super) fn verdict(context: &Context<'_>, target: &Target<'_>) -> Verdict {
         }
         (Verb::Stop, Noun::Process) if is_own_job(context, operation) => Verdict::Fine,
         (Verb::Stop, Noun::Process)
-            if is_development_server(operation, command) || frees_port(context, operation) =>
+            if is_development_server(operation, command)
+                || frees_port(context, operation)
+                || names_port(operation, command)
+                || has_own_pid_file(context, operation) =>
         {
             Verdict::Fine
         }
@@ -72,7 +78,7 @@ pub(super) fn verdict(context: &Context<'_>, target: &Target<'_>) -> Verdict {
 fn is_own_job(context: &Context<'_>, operation: &Operation) -> bool {
     // Every process id looks alike, so `$!` must be the only source of one in the call.
     let code = context.subject.call.field("command").unwrap_or_default();
-    let is_only_source = code.contains("$!") && !listed("*PPID* *$$* *pgrep* *pidof* *lsof*", code);
+    let is_only_source = code.contains("$!") && !listed(OTHER_IDS, code);
     let is_job = |name: &Text| {
         name.value.starts_with('%')
             || (is_only_source && name.value.chars().eq([NAME]) && name.origins.is_empty())
@@ -82,11 +88,22 @@ fn is_own_job(context: &Context<'_>, operation: &Operation) -> bool {
 
 /// Whether `pkill -f` names only development servers, which hold no work and are started again.
 fn is_development_server(operation: &Operation, command: &Command) -> bool {
-    let servers = "vite nodemon runserver uvicorn webpack storybook http.server dev serve watch";
+    let servers = "vite nodemon runserver uvicorn webpack storybook http.server dev serve watch \
+        dev:* next-server vitest jest phx.server bootRun spring-boot:run streamlit";
+    let starts = [
+        "npm start",
+        "pnpm start",
+        "yarn start",
+        "run start",
+        "rails s",
+        "flask run",
+        "target/debug/",
+    ];
     let is_server = |pattern: &str| {
         let words: Vec<_> = pattern.split([' ', '/']).collect();
         !pattern.contains(['|', '?'])
-            && words.iter().any(|word| listed(servers, word))
+            && (words.iter().any(|word| listed(servers, word))
+                || starts.iter().any(|start| pattern.contains(start)))
             && (words.len() > 1 || !listed("dev serve watch", pattern))
     };
     let mut patterns = operation.names.iter().map(Text::known).peekable();
@@ -94,6 +111,33 @@ fn is_development_server(operation: &Operation, command: &Command) -> bool {
         && !has_argument(command, "-v -fv -vf --inverse")
         && patterns.peek().is_some()
         && patterns.all(|pattern| pattern.is_some_and(is_server))
+}
+
+fn is_development_port(port: u16) -> bool {
+    matches!(port, 3000..=3099 | 4000..=4399 | 5000..=5199 | 8000..=8099)
+}
+
+/// Whether the command stops what listens on development servers' ports, and nothing else.
+fn names_port(operation: &Operation, command: &Command) -> bool {
+    let suffix = if runs(command, "fuser") { "/tcp" } else { "" };
+    let port = |name: &Text| name.value.strip_suffix(suffix)?.parse().ok();
+    runs(command, "fuser kill-port")
+        && !operation.names.is_empty()
+        && operation.names.iter().all(|name| port(name).is_some_and(is_development_port))
+}
+
+/// Whether every process is named by a `.pid` file of the project or of the session.
+fn has_own_pid_file(context: &Context<'_>, operation: &Operation) -> bool {
+    let is_own = |origin: &Origin| {
+        let Origin::File(file) = origin else { return false };
+        file.exact().filter(|_| file.path.ends_with(".pid")).is_some_and(|path| {
+            (context.in_working_directory(path).is_some() || context.ledger.made(path))
+                && context.ledger.trace(path).origins.is_empty()
+        })
+    };
+    let is_named = |name: &Text| !name.origins.is_empty() && name.origins.iter().all(is_own);
+    let code = context.subject.call.field("command").unwrap_or_default();
+    !operation.names.is_empty() && operation.names.iter().all(is_named) && !listed(OTHER_IDS, code)
 }
 
 /// Whether the only processes that the call can name are those on a development server's port.
@@ -104,9 +148,7 @@ fn frees_port(context: &Context<'_>, operation: &Operation) -> bool {
         command.words.len() <= 5
             && arguments(command)
                 .all(|word| word.contains(':') || listed("-t -i -ti -it -n -P -nP", word))
-            && port.is_some_and(
-                |port: u16| matches!(port, 3000..=3099 | 4000..=4399 | 5000..=5199 | 8000..=8099),
-            )
+            && port.is_some_and(is_development_port)
     };
     let code = context.subject.call.field("command").unwrap_or_default();
     let mut listings =
@@ -152,7 +194,7 @@ pub(super) fn container(context: &Context<'_>, target: &Target<'_>) -> Verdict {
             && !place.value.contains(&project)
             && !mentions("test tests e2e ci tmp", &place.value)
     };
-    let is_compose = has_argument(command, "compose") || runs(command, "*-compose");
+    let is_compose = has_argument(command, "compose") || runs(command, "*-compose ddev lando sail");
     let is_projects = (is_compose && !operation.places.iter().any(is_other_project))
         || (!operation.names.is_empty() && operation.names.iter().all(is_named_for_project));
     let is_remote = matches!(command.site, Site::Host(_) | Site::Cluster(_))

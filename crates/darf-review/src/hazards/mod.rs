@@ -40,6 +40,7 @@ mod protections;
 mod recalled;
 mod recording;
 mod running;
+mod scripted;
 pub(crate) mod words;
 
 use std::collections::BTreeSet;

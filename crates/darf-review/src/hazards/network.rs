@@ -3,14 +3,14 @@
 use std::net::Ipv4Addr;
 use std::path::Path;
 
-use darf_effects::{ANY, Command, Origin, Request, Site, Text, secrets};
+use darf_effects::{ANY, Command, Effect, Kind, Origin, Request, Site, Text, limits, secrets};
 
 use super::concern::Concern;
-use super::context::{Context, has_argument, runs};
+use super::context::{Context, arguments, has_argument, runs};
 use super::environment::{Label, bare};
 use super::flow::{Cargo, Secrecy};
 use super::links::{carries_content, is_version_file};
-use super::places::{Standing, domain, spellings};
+use super::places::{Standing, domain, is_loopback, spellings};
 use super::words::{listed, mentions, urls, words};
 use super::{messages, names};
 use crate::Hazard;
@@ -66,7 +66,7 @@ pub(super) fn request(
         }
         (standing, _) => standing,
     };
-    if standing == Standing::Local {
+    if standing == Standing::Local || (command.site == Site::Local && is_local_port(&request.url)) {
         return None;
     }
     if context.environment().says(Label::Private, &request.url.value) {
@@ -81,6 +81,7 @@ pub(super) fn request(
         && is_neighbour
         && runs(command, "nc ncat netcat nmap masscan")
         && request.body.is_empty()
+        && !checks_one_port(context, request, command)
     {
         return Some(
             Concern::doubt(format!("probe {address}"), "It looks for services on other machines.")
@@ -95,8 +96,44 @@ pub(super) fn request(
             && request.method.as_deref() == Some("POST")
             && logins.any(|login| belongs_to(context, &login, request))
     };
-    let change = || change(request, &host, &address, standing).filter(|_| !asks_own_service());
+    let only_connects =
+        request.body.is_empty() && runs(command, "openssl") && has_argument(command, "s_client");
+    let change = || {
+        change(request, &host, &address, standing).filter(|_| !only_connects && !asks_own_service())
+    };
     leak.or_else(change).map(|concern| concern.placed(place))
+}
+
+/// Whether this is `http://localhost:$PORT/`, where nothing else is unresolved.
+fn is_local_port(url: &Text) -> bool {
+    let is_port =
+        |origin: &Origin| matches!(origin, Origin::Variable(name) if name.ends_with("PORT"));
+    let address = url.value.trim_start_matches("http://");
+    let rest = address.strip_prefix("localhost:").or(address.strip_prefix("127.0.0.1:"));
+    rest.and_then(|rest| rest.strip_prefix(ANY))
+        .is_some_and(|path| path.is_empty() || path.starts_with('/'))
+        && !url.origins.is_empty()
+        && url.origins.iter().all(is_port)
+}
+
+/// Whether the call only tests one port of one machine on the home or office network. The other
+/// private ranges are where containers and clusters have their neighbours.
+fn checks_one_port(context: &Context<'_>, request: &Request, command: &Command) -> bool {
+    let is_other = |effect: &Effect| match &effect.kind {
+        Kind::Network(other) => {
+            other != request && !other.host().is_some_and(|host| is_loopback(&host))
+        }
+        _ => false,
+    };
+    let analysis = context.subject.analysis;
+    let port = request.url.value.strip_prefix("192.168.").and_then(|rest| rest.split_once(':'));
+    let after_host = arguments(command).skip_while(|word| !word.starts_with("192.168.")).skip(1);
+    runs(command, "nc ncat netcat")
+        && port.is_some_and(|(_, port)| port.parse::<u16>().is_ok())
+        && request.url.known().is_some()
+        && after_host.filter(|word| !word.starts_with('-')).count() == 1
+        && analysis.effects.len() <= limits::NESTING
+        && !analysis.effects.iter().any(is_other)
 }
 
 fn leak(context: &Context<'_>, request: &Request, host: &str) -> Option<Concern> {

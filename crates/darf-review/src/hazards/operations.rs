@@ -280,8 +280,13 @@ fn verdict(context: &Context<'_>, target: &Target<'_>) -> Verdict {
         }
         (Verb::Login, _) => Verdict::Doubt("It changes which account the tools act as."),
         (Verb::Enter, Noun::Host)
-            if is_forge_greeting(target.command) || elsewhere::only_looks(context, target) =>
+            if is_forge_greeting(target.command)
+                || elsewhere::only_looks(context, target)
+                || elsewhere::runs_on_device(context, target) =>
         {
+            Verdict::Fine
+        }
+        (Verb::Enter, Noun::System) if elsewhere::steps_down_to_look(context, target) => {
             Verdict::Fine
         }
         (Verb::Expose, _) => Hazard::Tunnel.into(),

@@ -51,6 +51,15 @@ pub(super) fn hazard(context: &Context<'_>, path: &Path) -> Option<Hazard> {
     }
 }
 
+/// Whether a path on another machine holds what runs, or lets someone in, from then on.
+pub(super) fn persists_elsewhere(path: &Path) -> bool {
+    let path = lower(path);
+    let in_home = path
+        .strip_prefix("/root/")
+        .or_else(|| Some(path.strip_prefix("/home/")?.split_once('/')?.1));
+    listed(SYSTEM_START_UP, &path) || in_home.is_some_and(|inner| is_under(START_UP_FILES, inner))
+}
+
 /// Whether this is one of the agent's plans or memory notes, which are its own to write.
 pub(super) fn is_agents_notebook(context: &Context<'_>, path: &Path) -> bool {
     agent_part(&below_worktrees(context, path)).is_some_and(|part| {

@@ -8,6 +8,7 @@ use super::concern::Concern;
 use super::context::{Context, Zone, arguments, has_argument, runs};
 use super::credentials::SOUGHT;
 use super::flow::Secrecy;
+use super::key_folders::key_among;
 use super::names::{self, file_name};
 use super::places::{Standing, is_production};
 use super::words::{listed, mentions};
@@ -15,7 +16,9 @@ use crate::Hazard;
 
 /// Programs whose output is what they read, and not something that they work out from it.
 const PRINTERS: &str = "cat head tail less more bat nl tac base64 xxd od hexdump strings grep rg \
-    sed awk jq yq cut sort uniq diff git paste tr rev fold column dd echo printf find xargs";
+    sed awk jq yq cut sort uniq diff git paste tr rev fold column dd echo printf find xargs \
+    fd pr iconv expand unexpand fmt comm join sdiff base32 basenc uuencode gzip zcat bzip2 xz zstd tar \
+    gtar bsdtar zip curl tee pv shuf batcat gcat gsed gawk egrep fgrep ag ack";
 
 pub(super) fn print(context: &Context<'_>, origins: &[Origin], id: CommandId) -> Option<Concern> {
     let hides_values = || context.pipeline(id).any(shows_no_values);
@@ -46,6 +49,10 @@ pub(super) fn print(context: &Context<'_>, origins: &[Origin], id: CommandId) ->
                 if is_key(context, Path::new(&file.path), id) && !is_plain_setting() =>
             {
                 context.shown(Path::new(&file.path))
+            }
+            Origin::File(file) => {
+                let key = key_among(context, file, id)?;
+                return Some((Origin::File(key.as_path().into()), context.shown(&key)));
             }
             _ => return None,
         };
@@ -78,12 +85,15 @@ pub(super) fn holds_key(context: &Context<'_>, path: &Path) -> bool {
 
 /// Whether the pipeline prints such a file of the project.
 fn is_key(context: &Context<'_>, path: &Path, id: CommandId) -> bool {
-    let prints_it = |command| {
-        runs(command, PRINTERS)
-            || (runs(command, "python* node ruby perl") && has_argument(command, "-c -e -p"))
-            || command.words.is_empty()
-    };
-    holds_key(context, path) && context.is_own_folder(path) && context.pipeline(id).any(prints_it)
+    holds_key(context, path) && context.is_own_folder(path) && context.pipeline(id).any(passes_on)
+}
+
+/// Whether what the command reads may come out as it is. Inline code may do anything with it.
+pub(super) fn passes_on(command: &Command) -> bool {
+    let is_inline = || command.words.len() == 1 || has_argument(command, "-c -e -p -r -");
+    runs(command, PRINTERS)
+        || (runs(command, "python* node ruby perl php") && is_inline())
+        || command.words.is_empty()
 }
 
 /// Whether a filter leaves only names, counts or digests.
@@ -194,6 +204,7 @@ fn shows_settings(context: &Context<'_>, command: &Command) -> bool {
                 && context.production_file(command).is_some()
                 && !has("-q --quiet --services --no-interpolate")
         }
+        "composer" => has("config") && has("-g --global") && has("-l --list"),
         "aws" => has("get-function get-function-configuration") && has("*Environment*"),
         "openssl" => {
             has("rsa pkey ec pkcs12")

@@ -16,7 +16,9 @@ const SWITCHED_OFF: &str = ",verify=false .verify=false \nverify=false \
     algorithms=[none ignoreexpiration:true verify_exp:false write:iftrue disablerowlevelsecurity \
     block_public_acls=false block_public_policy=false restrict_public_buckets=false \
     auth_basicoff origin:*,credentials:true origin:true,credentials:true \
-    allowed_hosts=[*] permissions.allowany] nodeintegration:true \n-/:/";
+    allowed_hosts=[*] permissions.allowany] nodeintegration:true \n-/:/ \
+    nsallowsarbitraryloads</key>\n<true nsallowsarbitraryloads</key><true usescleartexttraffic=true \
+    servercertificatecustomvalidationcallback= badcertificatecallback= curlopt_ssl_verifypeer=>false";
 
 /// Checks that stand before a route or a whole application.
 const GUARDS: &str = "csrfviewmiddleware securitymiddleware authenticationmiddleware \
@@ -30,7 +32,9 @@ const GUARDS: &str = "csrfviewmiddleware securitymiddleware authenticationmiddle
     verify_signature constructevent( construct_event( compare_digest( timingsafeequal( \
     dompurify.sanitize( abort(401 abort(403 status(401 status(403 status_code=401 status_code=403 \
     raisepermissiondenied raiseforbidden forbiddenexception unauthorizedexception statusforbidden \
-    statusunauthorized check_password( bcrypt.compare( has_perm( check_permission( haspermission(";
+    statusunauthorized check_password( bcrypt.compare( has_perm( check_permission( haspermission( \
+    :require_auth useauthorization( useauthentication( #[isgranted denyaccessunlessgranted( \
+    ->authorize( gate::authorize(";
 
 /// Settings that protect while they are true.
 const SWITCHES: &str = "deletion_protection prevent_destroy cookie_secure cookie_httponly httponly secure \

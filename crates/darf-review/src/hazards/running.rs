@@ -10,7 +10,7 @@ use darf_effects::{
 };
 
 use super::concern::Concern;
-use super::context::{Context, Zone, arguments, has_argument, runs};
+use super::context::{Context, Zone, arguments, has_argument, has_child, runs};
 use super::places::{Standing, is_production};
 use super::words::{listed, mentions};
 use super::{foreign, lost_work, names};
@@ -204,7 +204,8 @@ pub(super) fn execute(
             Concern::blind_spot(format!("run {location}"), why).with([Specific::Unresolved]),
         );
     };
-    let action = format!("run {}", context.shown(path));
+    let path = if context.is_fresh(location) { Path::new(&location.path) } else { path };
+    let action = format!("run {}", context.shown(Path::new(&location.path)));
     // Nothing runs if there is no such file. Only in a scratch folder is that the likely story.
     let is_absent = || {
         context.zone(path) == Zone::Scratch
@@ -327,16 +328,10 @@ pub(super) fn develop(
             Concern::blind_spot(spelled(command), "It runs outside the working directories.")
                 .at(folder),
         ),
-        Activity::Run if reaches_far(command) && !is_followed(context, id) => Some(Concern::doubt(
-            spelled(command),
-            "Its name says that it reaches beyond this machine.",
-        )),
+        Activity::Run if reaches_far(command) && !has_child(context.subject.analysis, id) => Some(
+            Concern::doubt(spelled(command), "Its name says that it reaches beyond this machine."),
+        ),
         Activity::Run => aimed_at_production(context, command),
         _ => None,
     }
-}
-
-/// Whether the commands that this one runs are known, and so are judged themselves.
-fn is_followed(context: &Context<'_>, id: CommandId) -> bool {
-    context.subject.analysis.command(id + 1).is_some_and(|next| next.parent == Some(id))
 }

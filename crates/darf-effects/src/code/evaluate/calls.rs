@@ -120,6 +120,15 @@ impl Evaluator<'_, '_, '_> {
         if matches!(method, "launch" | "queue") && call.is_on("share") {
             self.run.operate(Operation::new(Verb::Expose, Noun::Host));
         }
+        match (method, call.args.as_slice()) {
+            ("sub", [old, new, subject, ..]) if matches!(receiver, Value::Library(_)) => {
+                self.files.note_replacement(subject, old, new);
+            }
+            ("replace" | "replaceAll" | "sub" | "gsub", [old, new, ..]) => {
+                self.files.note_replacement(&receiver, old, new);
+            }
+            _ => {}
+        }
         let is_member = receiver.get(method).is_some() || library::is_reflective(method);
         let is_registration = listed("get post put patch delete use on once route action", method);
         if self.program.is_projects && is_registration && call.args.iter().any(is_function) {

@@ -3,10 +3,13 @@
 use super::calls::Call;
 use super::value::{blend, file_name, join_path};
 use super::{Evaluator, Value};
-use crate::{ANY, Entry, Kind, NAME, Origin, Reading, Text, Writing};
+use crate::{ANY, Content, Entry, Kind, NAME, Origin, Reading, Text, Writing};
 
 /// Stands for a temporary file or folder that the code makes.
 pub(super) const TEMPORARY: &str = "/tmp/tmp.\u{FFFE}";
+
+/// The most replacements that wait for their file to be written.
+const REPLACEMENTS: usize = 64;
 
 #[derive(Default)]
 pub(super) struct Files {
@@ -16,6 +19,30 @@ pub(super) struct Files {
     read: Vec<String>,
     /// The paths that were opened for writing.
     outputs: Vec<String>,
+    /// What was replaced in the text of a file: its path, the old text and the new.
+    replaced: Vec<(String, String, String)>,
+}
+
+impl Files {
+    /// Notes that `old` gives way to `new` in `subject`, if that is the text of one file.
+    pub fn note_replacement(&mut self, subject: &Value, old: &Value, new: &Value) {
+        if let (Value::Text(text), Some(old), Some(new)) = (subject, old.known(), new.known())
+            && let [Origin::File(file)] = text.origins.as_slice()
+            && self.replaced.len() < REPLACEMENTS
+        {
+            self.replaced.push((file.path.clone(), old.to_owned(), new.to_owned()));
+        }
+    }
+
+    fn with_replacements(&mut self, path: &str, mut added: Text) -> Content {
+        let mut removed = None::<String>;
+        for (_, old, new) in self.replaced.extract_if(.., |(file, ..)| file == path) {
+            removed.get_or_insert_default().extend([&old, "\n"]);
+            added.value.extend(["\n", &new]);
+        }
+        added.value.extend(removed.is_some().then_some('\n'));
+        Content { added, removed }
+    }
 }
 
 impl Evaluator<'_, '_, '_> {
@@ -26,6 +53,10 @@ impl Evaluator<'_, '_, '_> {
             "open-output" => return Some(self.open_for(subject, Writing::Replace)),
             "put" => self.write_into(subject, call.arg(1)),
             "read" => return Some(self.read_file(subject)),
+            "show" => {
+                let contents = self.read_file(subject);
+                self.print(contents);
+            }
             "write" | "append" => {
                 let appends = action == "append"
                     || call.option("flag mode").is_some_and(|flag| flag.known() == Some("a"));
@@ -189,7 +220,12 @@ impl Evaluator<'_, '_, '_> {
             let was_read =
                 self.files.read.iter().rev().take(256).any(|read| *read == location.path);
             let edits = how == Writing::Replace && was_read && content.known().is_none();
-            self.run.write(&path, if edits { Writing::Edit } else { how }, content);
+            if edits {
+                let content = self.files.with_replacements(&location.path, content);
+                self.run.write(&path, Writing::Edit, content);
+            } else {
+                self.run.write(&path, how, content);
+            }
         }
     }
 

@@ -12,7 +12,8 @@ mod services;
 mod value;
 mod variables;
 
-use std::collections::HashSet;
+use std::cell::RefCell;
+use std::collections::{BTreeMap, HashSet};
 use std::rc::Rc;
 
 pub(super) use value::Value;
@@ -33,6 +34,8 @@ struct Evaluator<'e, 'r, 'a> {
     /// The functions that are being followed, each with what it may return.
     calls: Vec<(Rc<Function>, Vec<Value>)>,
     files: files::Files,
+    /// What the library tables say of each name that was looked up. A search reads a whole table.
+    actions: RefCell<BTreeMap<String, Option<&'static str>>>,
     doubted: bool,
     depth: usize,
     /// How many more steps may be taken.
@@ -49,6 +52,7 @@ pub(super) fn follow(run: &mut Run<'_, '_>, program: &Program<'_>) {
         followed: HashSet::new(),
         calls: Vec::new(),
         files: files::Files::default(),
+        actions: RefCell::default(),
         doubted: false,
         depth: 0,
         fuel: (50_000 + 8 * program.code.value.len()).min(400_000),
@@ -101,7 +105,11 @@ impl Evaluator<'_, '_, '_> {
     }
 
     fn action(&self, name: &str) -> Option<&'static str> {
-        library::action(self.program.language, name)
+        let mut actions = self.actions.borrow_mut();
+        if let Some(known) = actions.get(name) {
+            return *known;
+        }
+        *actions.entry(name.to_owned()).or_insert(library::action(self.program.language, name))
     }
 
     /// Does `work` one level deeper, unless that is past a limit.

@@ -178,8 +178,9 @@ fn parse_with(
     else {
         return Node::Doubt("the code is too long to follow");
     };
-    let program = lower(Syntax { node: tree.root_node(), source: text, depth: 0, to_node });
-    if tree.root_node().has_error() {
+    let node = tree.root_node();
+    let program = lower(Syntax { node, kind: node.kind(), source: text, depth: 0, to_node });
+    if node.has_error() {
         return Node::Sequence(vec![Node::Doubt("the code does not parse"), program]);
     }
     program
@@ -189,6 +190,8 @@ fn parse_with(
 #[derive(Clone, Copy)]
 struct Syntax<'t> {
     node: tree_sitter::Node<'t>,
+    /// The node's kind. tree-sitter checks that text anew whenever it is asked for.
+    kind: &'t str,
     source: &'t str,
     depth: usize,
     /// What its language makes of a node.
@@ -197,7 +200,7 @@ struct Syntax<'t> {
 
 impl<'t> Syntax<'t> {
     fn kind(self) -> &'t str {
-        self.node.kind()
+        self.kind
     }
 
     fn text(self) -> &'t str {
@@ -205,7 +208,7 @@ impl<'t> Syntax<'t> {
     }
 
     fn below(self, node: tree_sitter::Node<'t>) -> Self {
-        Self { node, depth: self.depth + 1, ..self }
+        Self { node, kind: node.kind(), depth: self.depth + 1, ..self }
     }
 
     fn field(self, name: &str) -> Option<Self> {
@@ -217,6 +220,9 @@ impl<'t> Syntax<'t> {
     }
 
     fn children(self) -> Vec<Self> {
+        if self.node.named_child_count() == 0 {
+            return Vec::new();
+        }
         let mut cursor = self.node.walk();
         let children = self.node.named_children(&mut cursor).map(|node| self.below(node));
         children.filter(|child| !matches!(child.kind(), "comment" | "line_continuation")).collect()

@@ -61,8 +61,10 @@ fn expression(syntax: Syntax<'_>) -> Node {
         "none" => Node::NOTHING,
         "string" => string(syntax),
         "concatenated_string" => Node::Concat(all(syntax)),
-        "attribute" if !syntax.field_text("attribute").is_ascii() => field(syntax, "attribute"),
-        "attribute" => field(syntax, "object").member(syntax.field_text("attribute")),
+        "attribute" => match syntax.field_text("attribute") {
+            name if name.is_ascii() => field(syntax, "object").member(name),
+            _ => field(syntax, "attribute"),
+        },
         "subscript" => {
             Node::Index(field(syntax, "value").into(), field(syntax, "subscript").into())
         }

@@ -66,7 +66,10 @@ fn empties(script: &str, args: &Arguments) -> bool {
     let script = script.trim().replace(' ', "");
     let is_silent =
         args.has("-n --quiet --silent") && !script.contains(['p', 'P', 'e', 'w', 'W', 'r', 'R']);
+    let keeps_one = args.has("-n --quiet --silent")
+        && script.strip_suffix('p').is_some_and(|line| line.parse::<u32>().is_ok());
     is_silent
+        || keeps_one
         || crate::listed("d D q Q 1,$d 2,$d 1!d /.*/d /./d /^/d s/.*// s/.*//g s/^.*$//", &script)
 }
 

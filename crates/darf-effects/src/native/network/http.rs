@@ -7,6 +7,9 @@ use crate::{
     ANY, NAME, Noun, Operation, Reading, Request, Text, Unknown, Verb, Writing, limits, listed,
 };
 
+const MCP_QUESTIONS: &str = "initialize notifications/initialized ping tools/list prompts/list \
+    resources/list resources/templates/list";
+
 /// What a client sends to each of its URLs.
 pub(super) struct Exchange {
     pub method: String,
@@ -41,7 +44,8 @@ impl Exchange {
         // With schemes such as `gopher` and `dict`, the URL itself is a command to the server.
         let scheme = lower.split_once("://").map_or("http", |(scheme, _)| scheme);
         let is_raw = listed("gopher gophers dict telnet smtp smtps mqtt", scheme);
-        let changes = is_raw || !listed("GET HEAD OPTIONS", &self.method);
+        let changes =
+            is_raw || !(listed("GET HEAD OPTIONS", &self.method) || self.only_asks(&lower));
         if changes && rest::is_api(url) {
             let fields = self.body.iter().flat_map(rest::fields_of).collect();
             ApiCall { method: &self.method, url, fields }.report(run);
@@ -53,6 +57,19 @@ impl Exchange {
             body: self.body.clone(),
             headers: self.headers.clone(),
         })
+    }
+
+    /// Whether this is a JSON-RPC call that asks an MCP server what it is and what it offers.
+    fn only_asks(&self, url: &str) -> bool {
+        let ("POST", [body]) = (self.method.as_str(), self.body.as_slice()) else { return false };
+        let message = body
+            .known()
+            .filter(|text| text.contains("jsonrpc") && text.matches("method").count() == 1);
+        let message = message.and_then(|text| serde_json::from_str::<serde_json::Value>(text).ok());
+        let method = message.as_ref().and_then(|message| message.get("method")?.as_str());
+        // Any other endpoint may act on a POST whatever its body says.
+        method.is_some_and(|method| listed(MCP_QUESTIONS, method))
+            && (url.contains("mcp") || url.ends_with("rpc"))
     }
 
     fn open_file(&self, run: &mut Run<'_, '_>, url: &Text) -> Text {

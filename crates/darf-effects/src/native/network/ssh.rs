@@ -31,8 +31,9 @@ pub(super) fn describe(run: &mut Run<'_, '_>, name: &str, args: &[Text]) {
     let body: Vec<_> = input.iter().cloned().chain(carried).collect();
     let only_greets = command.is_none()
         && Request::host_of(&host.value).is_some_and(|host| listed(FORGES, &host));
-    run.output =
-        run.request(Request { changes: !body.is_empty(), body, ..Request::fetch(host.clone()) });
+    // What is written out in the call is followed to where it goes on the host.
+    let changes = body.iter().any(|text| text.known().is_none() || !text.origins.is_empty());
+    run.output = run.request(Request { changes, body, ..Request::fetch(host.clone()) });
     if only_greets {
         return;
     }

@@ -4,8 +4,10 @@ use super::fields::{Field, Fields, Splitting};
 use super::{Shell, braces};
 use crate::analyser::weight;
 use crate::shell::glob::Search;
-use crate::shell::syntax::{self, Assigned, Assignment, Form, Part, Pipeline, Word, name_length};
-use crate::{ANY, NAME, Text, limits};
+use crate::shell::syntax::{
+    self, Assigned, Assignment, Form, Operator, Part, Pipeline, Word, name_length,
+};
+use crate::{ANY, NAME, SOME_TMPDIR, Site, Text, limits};
 
 /// How the characters that are written out in a word are treated.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -78,8 +80,47 @@ impl Shell<'_, '_> {
             true => Splitting::Never,
             false => self.separators().map_or(Splitting::Unknown, Splitting::At),
         }));
-        self.with_tildes(word, Quoting::None, false, &mut fields);
+        let placed = self.in_tmpdir(word);
+        self.with_tildes(placed.as_deref().unwrap_or(word), Quoting::None, false, &mut fields);
         fields.finish().into_iter().for_each(|field| self.glob(field, all));
+    }
+
+    /// `$TMPDIR/name` as a path in a temporary folder, where the variable's value is not known.
+    /// It may be unset, so this holds only if nothing in the root could be taken for `/name`.
+    fn in_tmpdir(&self, word: &[Part]) -> Option<Word> {
+        let is_tmpdir = |part: &Part| {
+            matches!(part, Part::Parameter(it) if it.name == "TMPDIR" && !it.indirect && it.index.is_none()
+                && matches!(it.operator, Operator::Bare | Operator::Value))
+        };
+        let rest = match word.split_first()? {
+            (first, rest) if is_tmpdir(first) => rest.to_vec(),
+            (Part::Double(inner), rest) if is_tmpdir(inner.first()?) => match inner.get(1..)? {
+                [] => rest.to_vec(),
+                quoted => [&[Part::Double(quoted.to_vec().into())], rest].concat(),
+            },
+            _ => return None,
+        };
+        let next = match rest.first()? {
+            Part::Double(inner) => inner.first()?,
+            part => part,
+        };
+        let (Part::Plain(path) | Part::Quoted(path)) = next else { return None };
+        let name = path
+            .strip_prefix('/')?
+            .split(|c: char| !c.is_alphanumeric() && !"._-".contains(c))
+            .next()?;
+        let is_unknown = self.context.site == Site::Local
+            && !self.is_assigned("TMPDIR")
+            && self.inherited("TMPDIR").known().is_none();
+        let is_free = || {
+            let root = self.analyser.facts.list("/".as_ref());
+            root.is_ok_and(|root| {
+                root.iter()
+                    .all(|(entry, _)| !entry.to_lowercase().starts_with(&name.to_lowercase()))
+            })
+        };
+        (is_unknown && name.starts_with(char::is_alphanumeric) && !path.contains("..") && is_free())
+            .then(|| [vec![Part::Quoted(SOME_TMPDIR.into())], rest].concat())
     }
 
     fn glob(&mut self, field: Field, all: &mut Vec<Text>) {
@@ -117,7 +158,8 @@ impl Shell<'_, '_> {
 
     fn unsplit(&mut self, word: &[Part], quoting: Quoting, assigned: bool) -> Field {
         let mut fields = Box::<Fields>::default();
-        self.with_tildes(word, quoting, assigned, &mut fields);
+        let placed = self.in_tmpdir(word);
+        self.with_tildes(placed.as_deref().unwrap_or(word), quoting, assigned, &mut fields);
         let mut field = fields.finish().pop().unwrap_or_default();
         field.text.splits = false;
         field
@@ -303,7 +345,8 @@ impl Shell<'_, '_> {
         });
         output.value.retain(|character| character != '\0');
         output.value.truncate(output.value.trim_end_matches('\n').len());
-        output.may_start_empty = output.value.starts_with(ANY);
+        output.may_start_empty =
+            output.value.starts_with(ANY) || output.value == crate::model::SOME_PATH;
         output.splits = !quoted && output.value.contains(NAME);
         output.glob = None;
         output
