@@ -11,8 +11,8 @@ const RECORDED: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/instructions.
 /// How many percent of its recorded count a count may be, since compilers and processors differ.
 const TOLERANCE: u64 = 125;
 
-/// In thousands.
-fn count(workload: &Workload, size: usize) -> u64 {
+/// The instructions in thousands, and callgrind's profile.
+fn profile(workload: &Workload, size: usize) -> (u64, String) {
     let home = Home::new(env!("CARGO_BIN_EXE_darf"));
     let (hook, payload) = workload.prepare(&home, size);
     let (darf, mut counted) = (hook.command(), home.command("env"));
@@ -21,7 +21,7 @@ fn count(workload: &Workload, size: usize) -> u64 {
         "--block-signal=ALRM",
         "valgrind",
         "--tool=callgrind",
-        "--callgrind-out-file=/dev/null",
+        "--callgrind-out-file=../profile",
     ]);
     let run = Run::of(counted.arg(darf.get_program()).args(darf.get_args()), &payload);
     assert!(
@@ -31,12 +31,20 @@ fn count(workload: &Workload, size: usize) -> u64 {
         run.out
     );
     let (_, total) = run.err.split_once("Collected : ").unwrap();
-    total.lines().next().unwrap().parse::<u64>().unwrap() / 1000
+    (total.lines().next().unwrap().parse::<u64>().unwrap() / 1000, home.read("../profile"))
+}
+
+/// Either costs far more time than its instructions show.
+#[test]
+fn an_ordinary_call_reads_neither_the_processors_features_nor_its_own_memory_map() {
+    let (_, functions) = profile(&WORKLOADS[0], 1);
+    let runs = ["darf_policy", "std_detect", "pthread_getattr_np"].map(|it| functions.contains(it));
+    assert_eq!(runs, [true, false, false]);
 }
 
 #[test]
 fn no_event_costs_more_than_recorded_or_grows_faster_than_its_input() {
-    let counts = WORKLOADS.each_ref().map(|it| (it.name, count(it, 1), count(it, 10)));
+    let counts = WORKLOADS.each_ref().map(|it| (it.name, profile(it, 1).0, profile(it, 10).0));
     if std::env::var_os("UPDATE_COUNTS").is_some() {
         let rows = counts.map(|(name, small, large)| format!("{small:>8}{large:>10}  {name}\n"));
         let head = "# Thousands of instructions, and the same for ten times the input.\n";

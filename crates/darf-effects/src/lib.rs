@@ -24,4 +24,4 @@ pub use code::Source;
 pub use facts::{Change, ChangeKind, Entry, Fact, Facts, Head, Repository, Unavailable};
 pub use memory_facts::MemoryFacts;
 pub use model::*;
-pub use words::{entries, listed};
+pub use words::{entries, listed, positions};

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use memchr::{memchr, memchr_iter, memchr2_iter, memmem};
+use memchr::memmem;
 
-use crate::{entries, listed};
+use crate::{entries, listed, positions};
 
 /// Words that make a name a credential's wherever they stand.
 const SECRET_WORDS: &str = "secret secrets password passwd passphrase pass token credential \
@@ -235,12 +235,12 @@ fn private_keys(text: &str) -> Vec<Range<usize>> {
 }
 
 fn url_passwords(text: &str) -> impl Iterator<Item = Range<usize>> {
-    let colons = memchr_iter(b':', text.as_bytes());
+    let colons = positions(b':', text.as_bytes());
     colons.filter(|at| text.get(*at..at + "://".len()) == Some("://")).filter_map(|at| {
         let start = at + "://".len();
         let end = run_end(text, start, |byte| !b"/ \t\r\n\"'".contains(&byte));
         let (login, _) = slice(text, &(start..end)).rsplit_once('@')?;
-        let colon = memchr(b':', login.as_bytes())?;
+        let colon = login.find(':')?;
         Some(start + colon + 1..start + login.len()).filter(|range| !range.is_empty())
     })
 }
@@ -259,7 +259,7 @@ fn value_at(text: &str, start: usize) -> Option<Range<usize>> {
 fn assigned_values(text: &str) -> Vec<Range<usize>> {
     let mut found: Vec<Range<usize>> = Vec::new();
     let mut searched = 0;
-    for at in memchr2_iter(b'=', b':', text.as_bytes()) {
+    for (at, _) in text.bytes().enumerate().filter(|(_, byte)| matches!(byte, b'=' | b':')) {
         let Some(before) = text.get(searched..at) else { continue };
         searched = at + 1;
         let before = before.trim_end_matches(['"', '\'', ' ', '\\']);

@@ -13,8 +13,18 @@ pub fn listed(list: &str, word: &str) -> bool {
 
 /// The same as `list.split(' ')`, which is several times slower.
 pub fn entries(list: &str) -> impl Iterator<Item = &str> {
-    let ends = memchr::memchr_iter(b' ', list.as_bytes()).chain([list.len()]);
+    let ends = positions(b' ', list.as_bytes()).chain([list.len()]);
     ends.scan(0, |start, end| list.get(std::mem::replace(start, end + 1)..end))
+}
+
+/// Where `byte` is in `text`. What every call runs uses this and not `memchr`'s vector code, which
+/// first asks the processor for its features: in a virtual machine that is 4% of a hook's time.
+pub fn positions(byte: u8, text: &[u8]) -> impl Iterator<Item = usize> {
+    let (searcher, mut start) = (memchr::arch::all::memchr::One::new(byte), 0);
+    std::iter::from_fn(move || {
+        start += searcher.find(text.get(start..)?)? + 1;
+        Some(start - 1)
+    })
 }
 
 #[cfg(test)]

@@ -2,8 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use memchr::{memchr, memmem, memrchr};
-
 use super::xargs::split_quoted;
 use crate::analyser::Context;
 use crate::native::Describe;
@@ -26,13 +24,12 @@ struct Wrapper {
 
 impl Wrapper {
     fn named(name: &str) -> Option<Self> {
-        let table = WRAPPERS.as_bytes();
-        let row = memmem::find_iter(table, name).find_map(|at| {
-            let start = memrchr(b'\n', table.get(..at)?).map_or(0, |newline| newline + 1);
-            let rest = WRAPPERS.get(start..).filter(|rest| !rest.starts_with('#'))?;
-            let names = rest.get(..memchr(b'|', rest.as_bytes())?)?;
-            (at < start + names.len() && listed(names, name)).then(|| rest.lines().next())?
-        })?;
+        // Most programs are not in the table, which a search shows sooner than its rows do.
+        let occurs = |before| WRAPPERS.contains(&[before, name, " "].concat());
+        let rows = (occurs("\n") || occurs(" ")).then(|| WRAPPERS.lines())?;
+        let is_named =
+            |row: &&str| row.split_once('|').is_some_and(|(names, _)| listed(names, name));
+        let row = rows.filter(|row| !row.starts_with('#')).find(is_named)?;
         let mut columns = row.split('|').skip(1).map(str::trim);
         let mut next = || columns.next().unwrap_or_default();
         let (manner, leading) = (next(), next().parse().ok()?);

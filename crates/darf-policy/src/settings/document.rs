@@ -264,7 +264,7 @@ impl<'t> Reader<'t> {
     fn line(&mut self, offset: usize) -> usize {
         let (from, line) = if self.cursor.0 <= offset { self.cursor } else { (0, 1) };
         let passed = self.text.as_bytes().get(from..offset).unwrap_or_default();
-        self.cursor = (offset, line + memchr::memchr_iter(b'\n', passed).count());
+        self.cursor = (offset, line + darf_effects::positions(b'\n', passed).count());
         self.cursor.1
     }
 }

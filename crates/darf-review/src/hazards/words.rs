@@ -1,6 +1,6 @@
 //! Questions about word lists, which are written as one string with spaces between the entries.
 
-use darf_effects::entries;
+use darf_effects::{entries, positions};
 
 /// From this length on, searching a list is quicker than splitting it.
 const LONG_LIST: usize = 64;
@@ -26,7 +26,7 @@ pub(crate) fn listed(list: &str, word: &str) -> bool {
         list.as_bytes().get(start..star + after.iter().take_while(is_inside).count())
     };
     darf_effects::listed(list, word)
-        || memchr::memchr_iter(b'*', list.as_bytes()).filter_map(entry_at).any(matches)
+        || positions(b'*', list.as_bytes()).filter_map(entry_at).any(matches)
 }
 
 /// The words of a name or a sentence in lower case, split at camel humps and before numbers too.
@@ -63,7 +63,7 @@ pub(super) fn squeezed(text: &str) -> String {
 /// How often the entries of `marks` occur in `text`.
 pub(super) fn occurrences(marks: &str, text: &str) -> usize {
     let present = entries(marks).filter(|mark| text.contains(mark));
-    present.map(|mark| memchr::memmem::find_iter(text.as_bytes(), mark).count()).sum()
+    present.map(|mark| text.matches(mark).count()).sum()
 }
 
 /// The URLs in `text`.

@@ -10,7 +10,7 @@ use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
-use darf_effects::{Change, Entry, Fact, Facts, Head, Repository, Unavailable};
+use darf_effects::{Change, Entry, Fact, Facts, Head, Repository, Unavailable, positions};
 
 pub(crate) use self::links::real_path;
 pub use self::repository::git_folders;
@@ -95,7 +95,8 @@ impl Facts for Disk {
         let mut bytes = Vec::with_capacity(head as usize);
         (&file).take(head).read_to_end(&mut bytes).map_err(Error::at(path))?;
         // A shell runs any file whose first line holds no NUL, whatever follows.
-        if memchr::memchr2(b'\0', b'\n', &bytes).and_then(|index| bytes.get(index)) == Some(&0) {
+        let first_line = positions(b'\n', &bytes).next().and_then(|end| bytes.get(..end));
+        if first_line.unwrap_or(&bytes).contains(&0) {
             return Ok(Some("\0".into()));
         }
         read_rest(path, &file, size, &mut bytes)?;
