@@ -62,15 +62,17 @@ fn main() -> io::Result<()> {
 /// pattern for the name of a Rust function.
 ///
 /// The functions go into a segment of their own, with the constants that have no name. Nothing may
-/// touch it before `src/start.rs` has asked for a huge page, so the C library stays outside.
+/// touch it before `src/start.rs` has asked for a huge page, so the C library stays outside. The
+/// variables that every process writes share a few pages, since each costs a copy.
 fn linker_script(list: &str) -> String {
     let (members, functions): (Vec<_>, Vec<_>) = list.lines().partition(|it| it.ends_with(".o"));
-    let library = |kind: &str| -> String {
-        members.iter().map(|member| format!("*:{member}(.{kind} .{kind}.*)\n")).collect()
+    let library = |sections: &str| -> String {
+        members.iter().map(|member| format!("*:{member}({sections})\n")).collect()
     };
     let sections = |name| format!("*(.text.{name} .text.unlikely.{name} .rodata.{name})\n");
     let functions: String = functions.into_iter().map(sections).collect();
-    let (constants, code) = (library("rodata"), library("text"));
+    let (code, constants) = (library(".text .text.*"), library(".rodata .rodata.*"));
+    let variables = library(".data .data.rel .data.rel.local .bss");
     format!(
         "SECTIONS {{ .rodata.start : {{ {constants} *libc.a:*(.rodata.str*) }} }} INSERT BEFORE .eh_frame;
          SECTIONS {{
@@ -84,7 +86,10 @@ fn linker_script(list: &str) -> String {
            .text.start ALIGN(64K) + 64K : AT(ADDR(.text.start)) {{
              *crt*.o(.text) *(.text.start .iplt) {code}
            }}
-         }} INSERT AFTER .eh_frame;"
+         }} INSERT AFTER .eh_frame;
+         SECTIONS {{
+           .data.start : {{ {variables} *.rcgu.o(.data .data._* .bss._*) }}
+         }} INSERT AFTER .data;"
     )
 }
 
