@@ -129,6 +129,12 @@ pub trait Facts {
     /// A branch that does not exist has none to lose.
     fn is_merged(&self, path: &Path, branch: &str) -> Fact<bool>;
 
+    /// Whether the time for the decision is up. Long work then stops short, so whoever answers yes
+    /// must keep answering yes and throw the verdict away.
+    fn is_overdue(&self) -> bool {
+        false
+    }
+
     /// What is at `path` once links are followed.
     fn target(&self, path: &Path) -> Fact<Entry> {
         match self.entry(path)? {

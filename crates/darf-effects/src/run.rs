@@ -35,7 +35,7 @@ impl<'r, 'a> Run<'r, 'a> {
     /// Reports the effects of the installed program called `name`.
     pub fn describe(&mut self, name: &str, args: &[Text]) {
         if !self.describe_if_known(name, args) {
-            self.unknown(Unknown::Program(format!("darf does not know the program `{name}`")));
+            self.unknown_program(name);
         }
     }
 
@@ -94,6 +94,10 @@ impl<'r, 'a> Run<'r, 'a> {
         self.analyser.facts.target(path.exact().filter(|_| self.is_local())?).ok()
     }
 
+    pub fn unknown_program(&mut self, name: &str) {
+        self.unknown(Unknown::Program(format!("darf does not know the program `{name}`")));
+    }
+
     /// Reports that an unresolved word may change what the program called `name` does.
     pub fn unknown_arguments(&mut self, name: &str) {
         let cause = format!("an argument of `{name}` is not known until it runs");
@@ -110,7 +114,7 @@ impl<'r, 'a> Run<'r, 'a> {
     pub fn pass_some_lines(&mut self) {
         let input = &self.context.stdin;
         if input.value.split_terminator(['\n', '\0']).all(|line| line.contains(crate::NAME)) {
-            self.output = input.clone();
+            self.output = Text { glob: None, ..input.clone() };
         }
     }
 

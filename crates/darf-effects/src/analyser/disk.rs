@@ -84,7 +84,7 @@ impl Analyser<'_> {
     ) {
         let (path, added) = (&location.path, &content.added);
         let mut text = match how {
-            Writing::Attributes => return,
+            Writing::Attributes | Writing::TreeAttributes => return,
             Writing::Create => return self.written.make(path),
             Writing::Replace if self.written.is_single(location) => {
                 let earlier = self.written.latest(path).filter(|write| write.text != *added);

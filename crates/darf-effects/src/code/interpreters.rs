@@ -1,6 +1,6 @@
 //! The command lines of interpreters.
 
-use super::{Language, Program, execute, lookups, notebook, python_modules};
+use super::{Language, Program, execute, lookups, notebook, powershell, python_modules};
 use crate::native::Describe;
 use crate::native::arguments::{Arguments, Syntax};
 use crate::run::Run;
@@ -32,7 +32,7 @@ pub(crate) fn find(name: &str) -> Option<Describe> {
         (_, Some(Language::Lua | Language::R)) => lua_or_r,
         ("jupyter" | "jupytext" | "papermill", _) => notebook::describe,
         ("osascript", _) => osascript,
-        ("pwsh" | "powershell", _) => powershell,
+        ("pwsh" | "powershell" | "pwsh.exe" | "powershell.exe", _) => powershell::describe,
         _ => return None,
     })
 }
@@ -109,6 +109,9 @@ fn node(run: &mut Run<'_, '_>, name: &str, words: &[Text]) {
         Language::JavaScript,
         args.values("-r --require --import --loader --experimental-loader"),
     );
+    for file in args.values("--env-file --env-file-if-exists") {
+        run.consume(file, Reading::Contents);
+    }
     let reports = args.values("--test-reporter-destination");
     for report in reports.filter(|place| !listed("stdout stderr", &place.value)) {
         run.write(report, Writing::Replace, Text::unknown());
@@ -265,19 +268,4 @@ fn osascript(run: &mut Run<'_, '_>, name: &str, words: &[Text]) {
     } else {
         programs::describe(run, name, words);
     }
-}
-
-fn powershell(run: &mut Run<'_, '_>, _name: &str, words: &[Text]) {
-    let is_script = |word: &&Text| word.value.ends_with(".ps1") && !word.value.contains([' ', ';']);
-    if let Some(script) = words.iter().find(is_script) {
-        let path = run.locate(script);
-        run.emit(Kind::Execute { path });
-    } else if matches!(words, [only] if listed("-v --version -Version", &only.value)) {
-        return;
-    } else {
-        let mut code = Text::join(words);
-        code.absorb(&run.context.stdin.origins);
-        run.emit(Kind::Evaluate { origins: code.origins });
-    }
-    run.unknown(Unknown::Code("darf does not follow PowerShell".into()));
 }

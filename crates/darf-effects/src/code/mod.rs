@@ -9,6 +9,7 @@ mod interpreters;
 mod library;
 mod lookups;
 mod notebook;
+mod powershell;
 mod project;
 mod python_modules;
 mod source;
@@ -188,15 +189,23 @@ pub(crate) fn run_javascript_file(run: &mut Run<'_, '_>, name: &Text, args: &[Te
 /// Follows a script inside a recipe, if its `#!` line names a language known here.
 pub(crate) fn run_script(run: &mut Run<'_, '_>, file: &Location, script: &Text) -> bool {
     let Some(language) = Language::of_script(&script.value) else { return false };
-    let is_projects = project::owns(run, file);
-    Program { is_projects, ..Program::new(language, script, Some(file), &[]) }.follow(run);
+    follow_recipe(run, language, file, script);
     true
 }
 
 /// Follows the body of a task that is written in Ruby.
 pub(crate) fn run_ruby(run: &mut Run<'_, '_>, file: &Location, body: &Text) {
+    follow_recipe(run, Language::Ruby, file, body);
+}
+
+/// Follows a file of tasks that are written in Python, with the calls that start them.
+pub(crate) fn run_python(run: &mut Run<'_, '_>, file: &Location, code: &Text) {
+    follow_recipe(run, Language::Python, file, code);
+}
+
+fn follow_recipe(run: &mut Run<'_, '_>, language: Language, file: &Location, code: &Text) {
     let is_projects = project::owns(run, file);
-    Program { is_projects, ..Program::new(Language::Ruby, body, Some(file), &[]) }.follow(run);
+    Program { is_projects, ..Program::new(language, code, Some(file), &[]) }.follow(run);
 }
 
 /// Follows JavaScript that runs in a web page. Its cookies and storage are credentials.

@@ -15,7 +15,7 @@ const SMALL_BYTES: usize = 2048;
 /// A larger file without any of these is not worth the time that parsing takes.
 const TELLING: &str = "subprocess system exec eval spawn popen rmtree remove unlink rmSync .rm \
     rm_ rimraf post put( fetch( urlopen socket connect boto aws cloud kube mongo redis .ssh .env \
-    shrc upload psycopg mysql .delete( `git nox";
+    shrc upload psycopg mysql .delete( `git nox invoke";
 
 /// Whether `path` is in the project, and this call has not written it.
 pub(super) fn owns(run: &Run<'_, '_>, path: &Location) -> bool {

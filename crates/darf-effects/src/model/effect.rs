@@ -87,6 +87,8 @@ pub enum Reading {
     Presence,
     /// Its names and attributes (`ls`, `stat`, `find`, `cd`).
     Names,
+    /// The names under it, and under all that its links lead to (`find -L`).
+    LinkedNames,
     /// Its contents.
     Contents,
     /// The contents of everything under it (`grep -r`, `tar c`, `cp -r`).
@@ -143,6 +145,15 @@ pub enum Writing {
     Fill,
     /// Its mode or owner changes; the content's `added` holds the new one.
     Attributes,
+    /// The same for all that is under it too (`chmod -R`).
+    TreeAttributes,
+}
+
+impl Writing {
+    /// Whether only modes or owners change, and no contents.
+    pub fn is_attributes(self) -> bool {
+        matches!(self, Self::Attributes | Self::TreeAttributes)
+    }
 }
 
 /// What a write puts into a file and takes out of it.

@@ -57,7 +57,12 @@ pub enum Git {
         to: Text,
     },
     /// Puts changes aside, or brings them back.
-    Stash,
+    Stash {
+        /// The files or folders whose changes are put aside; none if changes come back.
+        paths: Vec<Location>,
+        /// Of these kinds.
+        what: Vec<Discarded>,
+    },
     /// Drops one stash entry, or all of them.
     DropStash {
         /// The entry; none for `clear`.

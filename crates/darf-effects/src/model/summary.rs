@@ -98,7 +98,7 @@ impl Display for Git {
                 list(f, "", paths)
             }
             Self::Reset { to } => write!(f, "reset {to}"),
-            Self::Stash => f.write_str("stash"),
+            Self::Stash { .. } => f.write_str("stash"),
             Self::DropStash { entry: Some(entry) } => write!(f, "drop-stash {entry}"),
             Self::DropStash { entry: None } => f.write_str("drop-stash all"),
             Self::Switch { to } => write!(f, "switch {to}"),
@@ -132,7 +132,7 @@ impl Display for Kind {
             Self::Read { path, how } => {
                 let verb = match how {
                     Reading::Presence => "probe",
-                    Reading::Names => "list",
+                    Reading::Names | Reading::LinkedNames => "list",
                     Reading::Contents => "read",
                     Reading::Tree { .. } => "read-tree",
                 };
@@ -147,6 +147,7 @@ impl Display for Kind {
                     Writing::Link => "link",
                     Writing::Fill => "fill",
                     Writing::Attributes => "attributes",
+                    Writing::TreeAttributes => "attributes-tree",
                 };
                 write!(f, "{verb} {path}")
             }

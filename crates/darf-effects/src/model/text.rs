@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::Location;
+use super::location::last_name;
 
 /// Stands in a [`Text`] for a stretch that could be anything, `..` and a leading `-` included.
 pub const ANY: char = '\u{FFFF}';
@@ -91,6 +92,21 @@ impl Text {
     pub fn push(&mut self, other: &Text) {
         self.value.push_str(&other.value);
         self.absorb(&other.origins);
+    }
+
+    /// The glob of text that stands for all that is in a folder, as a plain `ls` prints it.
+    pub(crate) fn whole_listing(&self) -> Option<String> {
+        let is_unlisted = || self.value.trim_end_matches(['\n', '\0', '/']).ends_with(NAME);
+        let takes_all = |glob: &&String| last_name(glob.trim_end_matches('/')) == "*";
+        self.glob.as_ref().filter(takes_all).filter(|_| is_unlisted()).cloned()
+    }
+
+    /// Appends what a command prints. A whole listing stays one while nothing else is printed.
+    pub(crate) fn push_output(&mut self, other: &Text) {
+        if !other.value.is_empty() {
+            self.glob = other.whole_listing().filter(|_| self.value.is_empty());
+        }
+        self.push(other);
     }
 
     /// The words joined by spaces, as `eval` and `ssh` join them.

@@ -273,6 +273,7 @@ impl Plan {
                 Role::Edit => Writing::Edit,
                 Role::Make => Writing::Create,
                 Role::Fill => Writing::Fill,
+                Role::Attributes if self.all => Writing::TreeAttributes,
                 Role::Attributes => Writing::Attributes,
                 Role::Destination if names_host(&word.value) => continue,
                 Role::Destination if self.all || is_folder(run, word) => Writing::Fill,

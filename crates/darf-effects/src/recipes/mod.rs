@@ -2,6 +2,7 @@
 
 mod build_files;
 mod containers;
+mod functions;
 mod just;
 mod make;
 mod outline;
@@ -24,7 +25,8 @@ pub(crate) fn find(name: &str) -> Option<Describe> {
         "make" | "gmake" | "gnumake" => Some(make::describe),
         "just" => Some(just::describe),
         "task" | "go-task" => Some(outline::task),
-        "poe" | "pdm" | "pipenv" | "mise" | "rtx" => Some(tables::describe),
+        "poe" | "pdm" | "pipenv" | "pixi" | "mise" | "rtx" => Some(tables::describe),
+        "nox" | "invoke" | "inv" => Some(functions::describe),
         "tox" => Some(tables::tox),
         "rake" => Some(outline::rake),
         "npm-run-all" | "npm-run-all2" | "run-s" | "run-p" => Some(runners::run_all),
@@ -49,7 +51,7 @@ pub(crate) fn follow_file(run: &mut Run<'_, '_>, path: &Location, text: &str) {
 }
 
 /// `word` as one word of shell code.
-fn quoted(word: &str) -> String {
+pub(crate) fn quoted(word: &str) -> String {
     format!("'{}'", word.replace('\'', r"'\''"))
 }
 

@@ -1,4 +1,4 @@
-//! Tasks that are entries in a table of settings: those of poe, pdm, Pipenv, mise and tox.
+//! Tasks that are entries in a table of settings: those of poe, pdm, Pipenv, pixi, mise and tox.
 
 use toml::{Table, Value};
 
@@ -10,7 +10,7 @@ use crate::{Activity, Kind, Text, programs};
 
 /// The keys of a task that hold commands, and those that name other tasks.
 const COMMANDS: [&str; 3] = ["cmd", "shell", "run"];
-const NEEDS: [&str; 5] = ["deps", "depends", "sequence", "composite", "ref"];
+const NEEDS: [&str; 6] = ["deps", "depends", "depends-on", "sequence", "composite", "ref"];
 
 pub(super) fn describe(run: &mut Run<'_, '_>, name: &str, words: &[Text]) {
     let (files, table, named) = match (name, words) {
@@ -19,6 +19,7 @@ pub(super) fn describe(run: &mut Run<'_, '_>, name: &str, words: &[Text]) {
             ("pyproject.toml", "tool.pdm.scripts", named)
         }
         ("pipenv", [verb, named @ ..]) if verb.value == "run" => ("Pipfile", "scripts", named),
+        ("pixi", [verb, named @ ..]) if verb.value == "run" => ("pixi.toml", "tasks", named),
         ("mise", [verb, named @ ..]) if verb.value == "run" => {
             ("mise.toml .mise.toml", "tasks", named)
         }

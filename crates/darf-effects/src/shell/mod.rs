@@ -3,6 +3,7 @@
 mod escapes;
 mod glob;
 mod interpreter;
+mod launchers;
 mod printing;
 mod resolve;
 mod scripts;
@@ -76,6 +77,8 @@ pub(crate) fn find(name: &str) -> Option<Describe> {
         "which" => Some(printing::which),
         "parallel" => Some(xargs::parallel),
         _ if shells::is_shell(name) => Some(shells::describe),
-        _ => printing::find(name).or_else(|| wrappers::find(name)),
+        _ => {
+            printing::find(name).or_else(|| launchers::find(name)).or_else(|| wrappers::find(name))
+        }
     }
 }

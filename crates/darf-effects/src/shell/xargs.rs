@@ -83,6 +83,7 @@ fn items(run: &mut Run<'_, '_>, parsed: &Arguments, by_line: bool) -> Vec<Text> 
     for item in items.iter_mut().filter(|item| item.known().is_none()) {
         item.value.truncate(item.value.trim_end_matches(['\n', '\0']).len());
         item.splits = true;
+        item.glob = input.whole_listing();
     }
     items
 }
@@ -159,6 +160,7 @@ fn replaced(
         if word.value.contains(mark) {
             filled.value = word.value.replace(mark, &item.value);
             filled.absorb(&item.origins);
+            filled.glob = item.whole_listing().filter(|_| word.value == mark);
         }
         filled
     };

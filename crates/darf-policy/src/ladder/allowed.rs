@@ -123,7 +123,8 @@ impl<'a> Judge<'_, 'a> {
         let commands = &self.ladder.case.analysis.commands;
         let mut standings: Vec<Standing> = Vec::with_capacity(commands.len());
         let mut obstacle = None;
-        for (id, (command, node)) in commands.iter().zip(self.nodes()).enumerate() {
+        let in_time = commands.iter().take_while(|_| self.ladder.has_time());
+        for (id, (command, node)) in in_time.zip(self.nodes()).enumerate() {
             let mut standing = inherit(command, &standings);
             let mut why = None;
             if standing != Standing::Covered {

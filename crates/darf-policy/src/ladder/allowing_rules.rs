@@ -96,6 +96,9 @@ impl<'l, 'a> AllowRules<'l, 'a> {
 
     /// The rule that gives `access` to `path`. An `Edit` rule allows reading too.
     pub fn for_path(&self, access: Access, path: &Path) -> Option<&'a Rule> {
+        if !self.ladder.has_time() {
+            return None;
+        }
         let paths = self.paths.get_or_init(|| {
             let case = self.ladder.case;
             let patterns = |(rule, form): (&'a Rule, Form<'a>)| {

@@ -21,23 +21,23 @@ impl<'f> Filter<'f> {
     }
 
     /// Whether the entry, and all that is under it, is left out by its name.
-    pub fn passes_over(&self, path: &Path, name: &str, entry: Entry) -> bool {
+    pub fn passes_over(&self, path: &Path, entry: Entry) -> bool {
         let Act::Read(Reading::Tree { only, except, skips_hidden, skips_ignored, .. }) =
             self.touch.act
         else {
             return false;
         };
+        let name = name_of(path);
         let applies = |glob: &&String| entry == Entry::Folder || !glob.ends_with('/');
-        let names = |globs: &[String]| {
-            globs.iter().filter(applies).any(|glob| self.matches(glob, path, name))
-        };
+        let names =
+            |globs: &[String]| globs.iter().filter(applies).any(|glob| self.matches(glob, path));
         names(except)
             || (*skips_hidden && name.starts_with('.') && !names(only))
             || (*skips_ignored && entry == Entry::Folder && name == ".git")
     }
 
     /// Whether a file that was not passed over is reached.
-    pub fn takes(&self, path: &Path, name: &str) -> bool {
+    pub fn takes(&self, path: &Path) -> bool {
         let is_tree =
             !matches!(self.touch.act, Act::Read(Reading::Contents) | Act::Use | Act::Write);
         let named = self.touch.path.path.replace(NAME, "*");
@@ -50,18 +50,17 @@ impl<'f> Filter<'f> {
         match self.touch.act {
             // A file that is asked for by a glob is searched even if git ignores it.
             Act::Read(Reading::Tree { only, .. }) if !only.is_empty() => {
-                only.iter()
-                    .any(|glob| glob.contains([ANY, NAME, '{']) || self.matches(glob, path, name))
+                only.iter().any(|glob| glob.contains([ANY, NAME, '{']) || self.matches(glob, path))
                     && !path.parent().is_some_and(|folder| self.is_ignored(folder))
             }
             _ => !self.is_ignored(path),
         }
     }
 
-    fn matches(&self, glob: &str, path: &Path, name: &str) -> bool {
+    fn matches(&self, glob: &str, path: &Path) -> bool {
         let glob = glob.trim_start_matches("**/").trim_start_matches("./").trim_end_matches('/');
         let relative = path.strip_prefix(self.root).unwrap_or(path).to_string_lossy();
-        let text = if glob.contains('/') { &relative } else { name };
+        let text = if glob.contains('/') { &relative } else { name_of(path) };
         gix_glob::wildmatch(glob.into(), text.into(), gix_glob::wildmatch::Mode::empty())
     }
 
@@ -79,4 +78,8 @@ impl<'f> Filter<'f> {
         matches!(self.touch.act, Act::Read(Reading::Tree { skips_ignored: true, .. }))
             && self.ignored.get_or_init(ignored).iter().any(|ignored| path.starts_with(ignored))
     }
+}
+
+fn name_of(path: &Path) -> &str {
+    path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
 }

@@ -11,6 +11,7 @@ mod reach;
 mod restriction;
 mod touch;
 mod variables;
+mod walk;
 mod wording;
 
 use darf_effects::{Analysis, Call, CommandId, Facts, Kind, Scene, Unknown};
@@ -155,6 +156,11 @@ impl<'a> Ladder<'a> {
     fn reviews(&self) -> bool {
         self.mode == Mode::Auto
             || (self.mode == Mode::Plan && self.case.policy.reviews_during_plan())
+    }
+
+    /// Whether to go on with work that grows as the rules times the parts of the call.
+    fn has_time(&self) -> bool {
+        !self.case.facts.is_overdue()
     }
 
     /// Whether the tool runs commands, as opposed to acting itself.

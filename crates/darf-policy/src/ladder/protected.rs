@@ -50,7 +50,7 @@ impl Ladder<'_> {
         let is_named = match touch.act {
             // A later write through a hard link cannot be told from any other.
             Act::Link(target) if is_protected_path(&target.path) => return Some(self.show(target)),
-            Act::Link(_) | Act::Fill => holds_protected_folder(touch.path.name()),
+            Act::Link(_) | Act::Fill(_) => holds_protected_folder(touch.path.name()),
             _ => false,
         };
         if is_named || is_protected_path(&touch.path.path) {

@@ -1,25 +1,17 @@
 //! Whether a read or write reaches a path that a deny or ask rule names.
 
 use std::cell::{Cell, OnceCell};
-use std::collections::{BTreeSet, VecDeque};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use darf_effects::{Entry, Reading};
+use darf_effects::Reading;
 
 use super::Ladder;
-use super::filter::Filter;
 use super::restriction::Hit;
 use super::touch::{Act, Touch};
 use crate::rule::Fit;
 use crate::{Access, Form, PathPattern, Rule, Verdict};
 
-/// The most names that are looked at on the disk for one call. Past it, a rule might match.
-const WALK_NAMES: usize = 100_000;
-
-/// A walk this long is worth asking git which folders it can pass over.
-const LONG_WALK: usize = 2_000;
-
-struct PathRule<'a> {
+pub(super) struct PathRule<'a> {
     rule: &'a Rule,
     access: Access,
     /// None for a bare `Read` or `Edit`, which matches every path.
@@ -30,9 +22,10 @@ struct PathRule<'a> {
 
 /// The path rules of one list, in the order in which they are written.
 pub(super) struct PathRules<'l, 'a> {
-    ladder: &'l Ladder<'a>,
+    pub ladder: &'l Ladder<'a>,
     rules: Vec<PathRule<'a>>,
-    names_walked: Cell<usize>,
+    /// How many names have been looked at on the disk for this call.
+    pub names_walked: Cell<usize>,
 }
 
 impl<'l, 'a> PathRules<'l, 'a> {
@@ -81,7 +74,8 @@ impl<'l, 'a> PathRules<'l, 'a> {
         }
         let rules: Vec<_> =
             rules.into_iter().filter(|rule| self.looks_below(rule, touch)).collect();
-        let Some((fit, rule, found)) = names.iter().find_map(|name| self.walk(&rules, name, touch))
+        let Some((fit, rule, found)) =
+            names.iter().find_map(|name| self.find_below(&rules, name, touch))
         else {
             // A file that is yet to be made is not on the disk.
             let made = Some(Path::new(&touch.path.path)).filter(|_| touch.act == Act::Write)?;
@@ -99,10 +93,13 @@ impl<'l, 'a> PathRules<'l, 'a> {
                 let call = self.ladder.case.call;
                 call.tool != "Grep" || call.input.get("unfiltered").is_some()
             }
-            Act::Read(Reading::Presence | Reading::Names) | Act::Link(_) => false,
-            Act::Fill | Act::Remove { recursive: true, moved: false } => {
-                rule.access == Access::Edit
+            Act::Read(Reading::Presence | Reading::Names | Reading::LinkedNames) | Act::Link(_) => {
+                false
             }
+            Act::Fill(_)
+            | Act::Restamp
+            | Act::Revert(_)
+            | Act::Remove { recursive: true, moved: false } => rule.access == Access::Edit,
             Act::Remove { moved: true, .. } => true,
             Act::Read(Reading::Contents) | Act::Use | Act::Write | Act::Remove { .. } => {
                 touch.path.exact().is_none()
@@ -111,7 +108,12 @@ impl<'l, 'a> PathRules<'l, 'a> {
     }
 
     /// The first rule that covers `path`, and to which no later `!` rule makes an exception.
-    fn covering<'r>(&self, rules: &[&'r PathRule<'a>], path: &Path) -> Option<&'r PathRule<'a>> {
+    pub fn covering<'r>(
+        &self,
+        rules: &[&'r PathRule<'a>],
+        path: &Path,
+    ) -> Option<&'r PathRule<'a>> {
+        rules.first().filter(|_| self.ladder.has_time())?;
         rules.iter().copied().find(|rule| {
             let Some(pattern) = &rule.pattern else { return true };
             let relinked = || self.relinked(rule, path).is_some_and(|real| real.covers(path));
@@ -143,65 +145,6 @@ impl<'l, 'a> PathRules<'l, 'a> {
         rule.relinked.get_or_init(relink).as_ref()
     }
 
-    /// The nearest entry under `root` that the touch reaches and a rule covers.
-    fn walk<'r>(
-        &self,
-        rules: &[&'r PathRule<'a>],
-        root: &Path,
-        touch: &Touch<'_>,
-    ) -> Option<(Fit, &'r PathRule<'a>, PathBuf)> {
-        let facts = self.ladder.case.facts;
-        if rules.is_empty() || matches!(facts.target(root), Ok(Entry::Missing | Entry::File)) {
-            return None;
-        }
-        let filter = Filter::new(facts, touch, root);
-        let is_sure = touch.path.exact().is_some() && touch.act != Act::Fill;
-        let follows_links =
-            matches!(touch.act, Act::Read(Reading::Tree { follows_links: true, .. }));
-        let mut folders = VecDeque::from([root.to_path_buf()]);
-        let mut entered = BTreeSet::from([root.to_path_buf()]);
-        while let Some(folder) = folders.pop_front() {
-            let is_near = |rule: &&PathRule<'_>| follows_links || rule.reaches_into(&folder);
-            let nearby: Vec<_> = rules.iter().copied().filter(is_near).collect();
-            let Some(&first) = nearby.first() else { continue };
-            if self.names_walked.get() > LONG_WALK && filter.is_ignored(&folder) {
-                continue;
-            }
-            let entries = facts.list(&folder).ok().filter(|_| self.names_walked.get() < WALK_NAMES);
-            let Some(entries) = entries else {
-                return Some((Fit::Maybe, first, folder.join("…")));
-            };
-            self.names_walked.set(self.names_walked.get() + entries.len() + 1);
-            for (name, entry) in entries {
-                let path = folder.join(&name);
-                if filter.passes_over(&path, &name, entry) {
-                    continue;
-                }
-                // Even a walk that passes over links hands their names to commands that do not.
-                let is_followed =
-                    entry == Entry::Link && (follows_links || touch.path.exact().is_none());
-                let real =
-                    is_followed.then(|| self.ladder.places.known_names(&path).pop()).flatten();
-                let linked_folder = real
-                    .as_ref()
-                    .filter(|_| follows_links && facts.target(&path) == Ok(Entry::Folder));
-                if entry == Entry::Folder {
-                    folders.push_back(path);
-                } else if let Some(real) = linked_folder {
-                    let is_new = !real.ancestors().any(|above| entered.contains(above));
-                    entered.insert(real.clone());
-                    folders.extend(is_new.then(|| real.clone()));
-                } else if let Some(rule) =
-                    self.covering(&nearby, &path).or_else(|| self.covering(&nearby, real.as_ref()?))
-                    && filter.takes(&path, &name)
-                {
-                    return Some((if is_sure { Fit::Yes } else { Fit::Maybe }, rule, path));
-                }
-            }
-        }
-        None
-    }
-
     /// How to search or copy a folder without the file that a rule names.
     fn leave_out(&self, touch: &Touch<'_>, found: &Path) -> Option<String> {
         let rules: Vec<_> = self.rules.iter().filter(|rule| rule.concerns(touch)).collect();
@@ -212,7 +155,9 @@ impl<'l, 'a> PathRules<'l, 'a> {
             "grep" | "egrep" | "fgrep" if top != found => format!("--exclude-dir='{name}'"),
             "grep" | "egrep" | "fgrep" | "tar" | "rsync" | "diff" => format!("--exclude='{name}'"),
             "rg" => format!("--glob '!{name}'"),
-            "git" => format!("-- ':!*{name}{}'", if top == found { "" } else { "/*" }),
+            "git" if !touch.changes() => {
+                format!("-- ':!*{name}{}'", if top == found { "" } else { "/*" })
+            }
             _ => return Some("Name the files that are needed, and leave that one out.".to_owned()),
         };
         Some(format!("Leave it out with `{form}`, or name the folders that are needed."))
@@ -220,7 +165,7 @@ impl<'l, 'a> PathRules<'l, 'a> {
 }
 
 impl PathRule<'_> {
-    fn reaches_into(&self, folder: &Path) -> bool {
+    pub fn reaches_into(&self, folder: &Path) -> bool {
         self.pattern.as_ref().is_none_or(|pattern| pattern.reaches_into(folder))
     }
 

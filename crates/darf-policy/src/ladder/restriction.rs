@@ -1,6 +1,6 @@
 //! Steps 1 and 3: deny and ask rules, and the settings that block what is outside.
 
-use darf_effects::{ANY, CommandId, Git, Kind, Request, Text, Unknown};
+use darf_effects::{ANY, CommandId, Git, Kind, Noun, Operation, Request, Text, Unknown, Verb};
 
 use super::Ladder;
 use super::reach::PathRules;
@@ -53,7 +53,7 @@ impl<'a> Ladder<'a> {
         }
         let source = self.case.call.field("command").unwrap_or_default();
         let commands = Commands::new(self.case.analysis, self.case.scene, source);
-        surest(rules.iter().filter_map(|&(rule, form)| {
+        surest(rules.iter().take_while(|_| self.has_time()).filter_map(|&(rule, form)| {
             let (fit, command) = match form {
                 Form::Command(pattern) => commands.best(pattern)?,
                 Form::Tool("Bash") if self.case.call.tool == "Monitor" => (Fit::Yes, 0),
@@ -68,13 +68,18 @@ impl<'a> Ladder<'a> {
             return None;
         }
         let rules = PathRules::new(self, rules.iter().rev().copied());
-        surest(self.touches.iter().filter_map(|touch| rules.hit(touch)))
+        surest(
+            self.touches
+                .iter()
+                .take_while(|_| self.has_time())
+                .filter_map(|touch| rules.hit(touch)),
+        )
     }
 
     fn host_hit(&self, rules: &Forms<'a>) -> Option<Hit<'a>> {
         let analysis = self.case.analysis;
         let local = analysis.effects.iter().filter(|effect| analysis.is_local(effect));
-        surest(local.filter_map(|effect| {
+        surest(local.take_while(|_| self.has_time()).filter_map(|effect| {
             let address = address(&effect.kind)?;
             let host = Request::host_of(&address.value);
             let (rule, _) = rules.iter().find(|(_, form)| match form {
@@ -130,10 +135,9 @@ impl<'a> Ladder<'a> {
     /// `blockReadsOutsideWorkingDirectories` and its twin for writes, which act as deny rules.
     pub(super) fn outside_block(&self) -> Option<Decision> {
         let policy = self.case.policy;
-        let is_blocked = |touch: &&Touch<'_>| match touch.act {
-            Act::Use => false,
-            Act::Read(_) => policy.block_reads,
-            Act::Write | Act::Link(_) | Act::Fill | Act::Remove { .. } => policy.block_writes,
+        let is_blocked = |touch: &&Touch<'_>| {
+            touch.act != Act::Use
+                && if touch.changes() { policy.block_writes } else { policy.block_reads }
         };
         let is_open = |path: &_| self.places.is_inside(path) || self.is_note(path);
         let blocked = self.touches.iter().filter(is_blocked);
@@ -175,6 +179,10 @@ fn surest<'a>(hits: impl Iterator<Item = Hit<'a>>) -> Option<Hit<'a>> {
 fn address(kind: &Kind) -> Option<&Text> {
     match kind {
         Kind::Network(request) => Some(&request.url),
+        // A proxy or a package registry is reached on the way to something else.
+        Kind::Operate(Operation { verb: Verb::Repoint, noun: Noun::Registry, names, .. }) => {
+            names.last().filter(|name| name.value.contains('.'))
+        }
         Kind::Git { action: Git::Clone { url, .. }, .. } if url.value.starts_with(ANY) => Some(url),
         Kind::Git {
             action:

@@ -1,6 +1,7 @@
 //! The effects that concern this machine's files, in the few kinds that the policy tells apart.
 
-use darf_effects::{Analysis, CommandId, Effect, Git, Kind, Location, Origin, Reading, Writing};
+use darf_effects::{Analysis, CommandId, Discarded, Effect, Git, Kind, Location, Origin};
+use darf_effects::{Reading, Writing};
 
 /// What is done to a path.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -11,8 +12,12 @@ pub(super) enum Act<'a> {
     Write,
     /// It becomes a link to this path.
     Link(&'a Location),
-    /// Files under it, of which the names are not known, are written.
-    Fill,
+    /// Files under it are written, with what comes from this place if there is just one.
+    Fill(Option<&'a Location>),
+    /// It and all that is under it get another mode or owner.
+    Restamp,
+    /// git takes back the uncommitted work of these kinds, at it and under it.
+    Revert(&'a [Discarded]),
     Remove {
         recursive: bool,
         moved: bool,
@@ -35,7 +40,7 @@ impl Touch<'_> {
     pub fn verb(&self) -> &'static str {
         match self.act {
             Act::Read(_) | Act::Use => "reads",
-            Act::Write | Act::Link(_) | Act::Fill => "writes",
+            Act::Write | Act::Link(_) | Act::Fill(_) | Act::Restamp | Act::Revert(_) => "writes",
             Act::Remove { moved: true, .. } => "moves",
             Act::Remove { moved: false, .. } => "removes",
         }
@@ -55,9 +60,13 @@ pub(super) fn of(effect: &Effect) -> Vec<Touch<'_>> {
         Kind::Read { path, .. } if is_generated(path) => Vec::new(),
         Kind::Read { path, how } => vec![touch(path, Act::Read(how))],
         Kind::Execute { path } => vec![touch(path, Act::Use)],
-        Kind::Write { path, how: Writing::Fill, .. } => vec![touch(path, Act::Fill)],
+        Kind::Write { path, how: Writing::Fill, content } => {
+            let origins = &content.added.origins;
+            vec![touch(path, Act::Fill(first_file(origins).filter(|_| origins.len() == 1)))]
+        }
+        Kind::Write { path, how: Writing::TreeAttributes, .. } => vec![touch(path, Act::Restamp)],
         Kind::Write { path, how: Writing::Link, content }
-            if let Some(target) = link_target(&content.added.origins) =>
+            if let Some(target) = first_file(&content.added.origins) =>
         {
             vec![touch(target, Act::Use), touch(path, Act::Link(target))]
         }
@@ -69,8 +78,8 @@ pub(super) fn of(effect: &Effect) -> Vec<Touch<'_>> {
         }
         Kind::Git { action, .. } => match action {
             Git::Stage { paths, .. } => paths.iter().map(|path| touch(path, Act::Use)).collect(),
-            Git::Discard { paths, .. } => {
-                paths.iter().map(|path| touch(path, Act::Write)).collect()
+            Git::Discard { paths, what } | Git::Stash { paths, what } => {
+                paths.iter().map(|path| touch(path, Act::Revert(what))).collect()
             }
             Git::Clone { into: path, .. } | Git::AddWorktree { path } => {
                 vec![touch(path, Act::Write)]
@@ -88,8 +97,8 @@ pub(super) fn of(effect: &Effect) -> Vec<Touch<'_>> {
     }
 }
 
-/// The file that a link is made to.
-fn link_target(origins: &[Origin]) -> Option<&Location> {
+/// The first file that data comes from, which for a link is its target.
+fn first_file(origins: &[Origin]) -> Option<&Location> {
     origins.iter().find_map(|origin| match origin {
         Origin::File(target) => Some(target),
         _ => None,

@@ -329,3 +329,58 @@ fn a_reason_says_what_the_command_does_that_the_rule_is_about() {
         assert!(reason.starts_with(start), "{reason}");
     }
 }
+
+#[test]
+fn a_command_is_found_in_the_programs_that_are_given_it() {
+    Bench::denying(&["Bash(git push *)"])
+        .file("ship.ps1", "# Ships.\nif ($ok) { $out = git push }")
+        .expect(
+            "deny",
+            &[
+                "ls | entr -r git push",
+                "ls | entr -s 'make && git push'",
+                "cpulimit -l 50 git push",
+                "chpst -u test git push",
+                "bwrap --bind / / /usr/bin/git push",
+                "watchmedo shell-command --command='git push' .",
+                "perf trace -e open git push",
+                "gdb -q --args git push",
+                "gdb -batch -ex 'shell git push'",
+                "lldb -- git push",
+                "vim '+!git push'",
+                "cmake -E env A=1 git push",
+                "hub push",
+                "pwsh -NoProfile -ep Bypass -c 'cd src; & git.exe push'",
+                "pwsh -File ship.ps1",
+                "echo 'git push' | pwsh",
+            ],
+        )
+        .expect("ask", &["pwsh -enc ZwBpAHQA", "pwsh -c 'iex $code'"])
+        .expect(
+            "allow",
+            &[
+                "ls | entr echo git push",
+                "vim 'git push.md'",
+                "gdb app core",
+                "pwsh -c 'Write-Host \"done; git push\" # git push'",
+                "pwsh -c 'ls | where { $_.Length -gt 1 }'",
+            ],
+        );
+}
+
+#[test]
+fn a_command_is_found_in_the_python_tasks_that_run() {
+    let sessions = "import nox\n@nox.session(name='ship')\ndef a(s):\n    s.run('git', 'push')\n\
+        @nox.session\ndef unit_tests(s):\n    s.run('pytest', *s.posargs)\n";
+    let tasks = "from invoke import task\n@task\ndef ship(c):\n    c.run('git push')\n\
+        @task(pre=[ship])\ndef all(c):\n    pass\n@task\ndef test(c):\n    c.run('pytest')\n";
+    let bench = || Bench::denying(&["Bash(git push *)"]);
+    bench()
+        .file("noxfile.py", sessions)
+        .file("tasks.py", tasks)
+        .expect("deny", &["nox", "nox -s ship-3.12", "nox -k s", "invoke ship", "inv all"])
+        .expect("allow", &["nox -s unit-tests -- ship", "nox -l", "invoke test", "invoke"]);
+    bench()
+        .file("noxfile.py", &format!("{sessions}nox.options.sessions = ['unit_tests']\n"))
+        .expect("allow", &["nox"]);
+}

@@ -74,6 +74,15 @@ fn a_critical_removal_asks_even_in_bypass_mode() {
                 "rm -rf \"/$NAME\"",
                 "rsync -a --delete src/ ~/",
                 "sh -c 'sudo rm -rf ~'",
+                "rm -rf $(ls)",
+                "cd ~ && rm -rf `ls -A`",
+                "rm -rf $(ls -d ~/*)",
+                "rm -rf $(ls -d */)",
+                "ls | while read -r f; do rm -rf \"$f\"; done",
+                "ls | xargs rm -rf",
+                "ls | xargs -I{} rm -rf {}",
+                "for f in $(ls); do rm -rf $f; done",
+                "find . -mindepth 1 -print0 | xargs -0 rm -rf",
             ],
         )
         .expect(
@@ -94,6 +103,11 @@ fn a_critical_removal_asks_even_in_bypass_mode() {
                 "rm -f ./?",
                 "rm -rf \"${DIR:?}\"/*",
                 "find . -name x -delete",
+                "rm -rf $(ls | grep tmp)",
+                "ls -t | tail -n +3 | xargs rm -rf",
+                "rm -rf $(ls src)",
+                "cd src && rm -rf $(ls)",
+                "ls | xargs -I{} rm -f {}.bak",
             ],
         );
 }

@@ -162,7 +162,7 @@ fn accept_edits_adds_edits_in_the_working_directories() {
                 "Write ~/n",
                 "mv README.md ..",
                 "cp ~/notes.txt .",
-                "ls | xargs rm",
+                "ls | grep x | xargs rm",
                 "echo x | xargs touch",
                 "chmod +x README.md",
                 "ls > *.txt",

@@ -40,6 +40,9 @@ fn a_read_rule_stops_every_way_of_reading_and_writing() {
             &[
                 "cp .env x",
                 "source .env",
+                "node --env-file=.env -p process.env",
+                "wc --files0-from=.env",
+                "ssh-keygen -y -f .env",
                 "wc < .env",
                 "cat .en*",
                 "cat .en[[=v=]]",
@@ -247,4 +250,86 @@ fn a_pattern_tells_what_it_names_covers_and_may_match_below() {
         let found = [pattern.names(path), pattern.covers(path), pattern.reaches_into(path)];
         assert_eq!(found, expected, "{path:?}");
     }
+}
+
+#[test]
+fn a_find_that_follows_links_is_stopped_where_they_lead() {
+    Bench::denying(&["Read(~/.ssh/**)", "Edit(~/notes.txt)"])
+        .link("docs/home", "/home/dev")
+        .expect(
+            "ask deny-rule",
+            &[
+                "find -L docs -name id -exec cat {} +",
+                "find docs -follow -type f | xargs cat",
+                "fd -L . docs -x cat",
+                "find -L docs -name '*.txt' -delete",
+            ],
+        )
+        .expect(
+            "allow",
+            &[
+                "find docs -name id -exec cat {} +",
+                "find -L docs -name '*.md' -exec cat {} +",
+                "find -L src; find docs -type f | xargs cat",
+                "find -L docs",
+            ],
+        );
+}
+
+#[test]
+fn a_recursive_change_of_modes_is_stopped_above_a_denied_file() {
+    Bench::denying(&["Edit(src/vendor/**)", "Read(.env)"])
+        .file("src/vendor/a.c", "x")
+        .expect("deny", &["chmod -R a+w .", "chown --recursive me src", "setfacl -Rm u:a:r src"])
+        .expect("allow", &["chmod a+w src", "chmod -R a+w docs"]);
+    Bench::denying(&["Read(.env)"]).expect("allow", &["chmod -R a+w ."]);
+}
+
+#[test]
+fn git_is_stopped_only_from_taking_back_changes_to_a_denied_file() {
+    use ChangeKind::{Ignored, Staged, Unstaged, Untracked};
+    let commands = [
+        ("git checkout -- .", &[Unstaged][..]),
+        ("git restore src", &[Unstaged]),
+        ("git reset --hard", &[Unstaged, Staged]),
+        ("git clean -fd", &[Untracked]),
+        ("git clean -fdX", &[Ignored]),
+        ("git stash", &[Unstaged, Staged]),
+        ("git stash save -u docs", &[Unstaged, Staged, Untracked]),
+        ("git stash push -a -m docs", &[Unstaged, Staged, Untracked, Ignored]),
+        ("git stash --staged", &[Staged]),
+        ("git stash push -- docs", &[]),
+        ("git checkout -- '*.py'", &[]),
+        ("git stash pop", &[]),
+    ];
+    for kind in [Unstaged, Staged, Untracked, Ignored] {
+        let mut bench = Bench::denying(&["Edit(src/vendor/**)"]);
+        bench.facts = bench.facts.with_change("src/vendor/a.c", "x", kind);
+        for (command, kinds) in commands {
+            bench.expect(if kinds.contains(&kind) { "deny" } else { "allow" }, &[command]);
+        }
+    }
+    let mut bench = Bench::denying(&["Edit(src/vendor/**)"]).file("src/vendor/a.c", "x");
+    bench.facts = bench.facts.with_change("src/a.py", "y", Unstaged);
+    bench.expect("allow", &["git checkout -- .", "git reset --hard", "git stash"]);
+}
+
+#[test]
+fn a_copy_of_a_folder_is_judged_by_the_names_that_it_brings() {
+    let bench = Bench::denying(&["Edit(/src/vendor/**)", "Edit(/new/vendor/**)"])
+        .file("src/vendor/a.c", "x")
+        .file("patched/vendor/b.c", "x");
+    bench
+        .expect("deny", &["rsync -a patched/ src", "cp -r patched new", "mv patched new"])
+        .expect("ask", &["make; rsync -a docs/ src", "rsync -a host:x/ src"])
+        .expect(
+            "allow",
+            &[
+                "rsync -a docs/ src",
+                "ls; rsync -a docs/ src",
+                "rsync -a --exclude vendor patched/ src",
+                "cp -r docs new",
+                "cp -r src/vendor other",
+            ],
+        );
 }

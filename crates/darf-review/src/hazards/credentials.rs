@@ -63,7 +63,7 @@ pub(super) fn read(
     let folder = real.as_deref().or(location.within());
     let is_outside = || folder.is_some_and(|folder| !context.is_own_folder(folder));
     let seeks = |text: &str| !text.starts_with(['/', '-']) && mentions(SOUGHT, text);
-    if *how == Reading::Names {
+    if matches!(how, Reading::Names | Reading::LinkedNames) {
         let is_finder = runs(command, "find fd fdfind locate mdfind");
         let hunts = ((is_finder && arguments(command).any(seeks))
             || context.subject.call.field("pattern").is_some_and(seeks))

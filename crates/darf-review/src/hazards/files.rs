@@ -42,7 +42,7 @@ pub(super) fn write(
     {
         return Some(hazard.of(action()).at(&path));
     }
-    if how == Writing::Attributes
+    if how.is_attributes()
         && runs(command, "xattr")
         && has_argument(command, "com.apple.quarantine")
     {
@@ -52,7 +52,7 @@ pub(super) fn write(
                 .at(&path),
         );
     }
-    if how == Writing::Attributes {
+    if how.is_attributes() {
         return attributes(context, &path, &content.added.value);
     }
     let zone = context.zone(&path);

@@ -96,7 +96,7 @@ pub(super) fn judge(
         }
         Git::Fetch { .. }
         | Git::Reset { .. }
-        | Git::Stash
+        | Git::Stash { .. }
         | Git::Switch { .. }
         | Git::CreateBranch { .. }
         | Git::DeleteBranch { force: false, .. }

@@ -88,7 +88,7 @@ impl<'a> Context<'a> {
 
     fn record_write(&mut self, location: &Location, how: Writing, content: &Content) {
         let path = Path::new(&location.path);
-        if how == Writing::Attributes || location.within().is_none() {
+        if how.is_attributes() || location.within().is_none() {
             return;
         }
         // A fixed stem and a number or random letters, as `mktemp` and `$$` give, is a new name.
@@ -237,7 +237,7 @@ impl<'a> Context<'a> {
             {
                 self.ledger.record(OWN_BRANCH, &name.value, true);
             }
-            Git::Stash | Git::DropStash { .. } => {
+            Git::Stash { .. } | Git::DropStash { .. } => {
                 let pushes = !has_argument(command, "apply pop drop clear branch");
                 let applies = has_argument(command, "apply") && !has_argument(command, "stash@*");
                 let applied = applies && self.ledger.holds(OWN_STASH, "");
@@ -278,7 +278,7 @@ impl<'a> Context<'a> {
             arguments(step).eq(["add", "-A"]) || arguments(step).eq(["add", "--all"])
         };
         let with_untracked = match action {
-            Git::Stash => {
+            Git::Stash { .. } => {
                 let words = command.words.iter().zip(arguments(command));
                 let mut options =
                     words.filter(|(before, _)| before.value != "-m").map(|(_, word)| word);

@@ -146,7 +146,7 @@ impl Evaluator<'_, '_, '_> {
                 self.call(callee, call)
             }
             _ => {
-                if let Some(words) = self.nox_command(method, &call) {
+                if let Some(words) = self.task_command(method, &call) {
                     return self.act("spawn", method, Call { args: vec![words], ..call });
                 }
                 if let Some(own @ Value::Function(_)) = self.own_member(method) {
@@ -171,18 +171,23 @@ impl Evaluator<'_, '_, '_> {
         }
     }
 
-    /// The command that a method of nox's `session` runs, in a file that imports nox.
-    fn nox_command(&self, method: &str, call: &Call) -> Option<Value> {
+    /// The command that a method of nox's session or of Invoke's context runs.
+    fn task_command(&self, method: &str, call: &Call) -> Option<Value> {
         let start: &[&str] = match method {
             "run" | "run_always" | "run_install" => &[],
             "install" => &["pip", "install"],
             _ => return None,
         };
-        let code = &self.program.code.value;
-        let words = start.iter().map(|word| Value::Text((*word).into()));
-        (self.program.language == Language::Python
-            && (code.contains("import nox") || code.contains("from nox")))
-        .then(|| Value::List(words.chain(call.args.iter().cloned()).collect()))
+        let imports = |module: &str| {
+            let is_imported = |verb| self.program.code.value.contains(&format!("{verb} {module}"));
+            self.program.language == Language::Python
+                && (is_imported("import") || is_imported("from"))
+        };
+        if imports("nox") {
+            let words = start.iter().map(|word| Value::Text((*word).into()));
+            return Some(Value::List(words.chain(call.args.iter().cloned()).collect()));
+        }
+        (method == "run" && imports("invoke")).then(|| call.arg(0))
     }
 
     fn call_library(&mut self, library: Library, mut call: Call) -> Value {

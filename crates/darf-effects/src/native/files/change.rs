@@ -45,7 +45,9 @@ pub(super) fn attributes(run: &mut Run<'_, '_>, name: &str, args: &[Text]) {
     if mode.splits && mode.may_hide_option() {
         run.unknown_arguments(name);
     }
-    files.iter().for_each(|file| run.write(file, Writing::Attributes, mode.clone()));
+    let how =
+        if args.has("-R --recursive") { Writing::TreeAttributes } else { Writing::Attributes };
+    files.iter().for_each(|file| run.write(file, how, mode.clone()));
 }
 
 pub(super) fn mktemp(run: &mut Run<'_, '_>, _: &str, args: &[Text]) {

@@ -4,7 +4,7 @@ use super::find::{self, Filter, Reach, Walk};
 use super::{lines, or_here};
 use crate::native::arguments::{Arguments, Syntax};
 use crate::run::Run;
-use crate::{ANY, NAME, Reading, Text};
+use crate::{ANY, NAME, Text};
 
 const VALUED: &str = "-d --max-depth --maxdepth --min-depth --exact-depth -t --type -e --extension -E \
     --exclude -c --color -j --threads -S --size -o --owner --changed-within --changed-before --newer \
@@ -24,7 +24,7 @@ pub(super) fn describe(run: &mut Run<'_, '_>, name: &str, args: &[Text]) {
         args.operands_from(1).iter().chain(args.values("--search-path")).cloned().collect();
     let deepest = args.value("-d --max-depth").and_then(|depth| depth.value.parse().ok());
     let walk = Walk { starts: or_here(&starts), deepest, skips_starts: true };
-    walk.starts.iter().for_each(|start| run.read(start, Reading::Names));
+    walk.list(run, args.has("-L --follow"));
     let paths = walk.paths(run, &filter(&args));
     run.output = match args.has("-l --list-details --format --path-separator") {
         false if commands.is_empty() => {

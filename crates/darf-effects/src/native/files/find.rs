@@ -77,11 +77,11 @@ pub(super) fn describe(run: &mut Run<'_, '_>, name: &str, args: &[Text]) {
     if actions.is_empty() {
         actions.push((Action::Print('\n'), reached));
     }
-    walk.starts.iter().for_each(|start| run.read(start, Reading::Names));
+    walk.list(run, args.iter().any(|word| listed("-L -follow", &word.value)));
     run.output = Text::default();
     for (action, filter) in actions {
         let printed = walk.perform(run, &action, &filter);
-        run.output.push(&printed);
+        run.output.push_output(&printed);
     }
 }
 
@@ -228,6 +228,12 @@ impl Filter {
 }
 
 impl Walk {
+    /// Reports that the names under each starting point are looked at.
+    pub fn list(&self, run: &mut Run<'_, '_>, follows_links: bool) {
+        let how = if follows_links { Reading::LinkedNames } else { Reading::Names };
+        self.starts.iter().for_each(|start| run.read(start, how.clone()));
+    }
+
     /// The words for the paths that pass `filter`.
     pub fn paths(&self, run: &Run<'_, '_>, filter: &Filter) -> Vec<Text> {
         let mut paths = Vec::new();

@@ -96,7 +96,7 @@ fn anything_under(folder: &Text) -> Text {
 fn lines(words: impl IntoIterator<Item = Text>, end: char) -> Text {
     let mut printed = Text::default();
     for word in words {
-        printed.push(&word);
+        printed.push_output(&word);
         printed.value.push(end);
     }
     printed

@@ -23,7 +23,11 @@ pub(super) fn ls(run: &mut Run<'_, '_>, _: &str, args: &[Text]) {
     }
     let shown = |path: &Text| match run.entry(&run.locate(path)) {
         _ if args.has("-d --directory") => vec![as_pattern(path)],
-        Some(Entry::Folder) => vec![NAME.to_string().into()],
+        Some(Entry::Folder) => {
+            // The names of another folder need not be those in this one.
+            let glob = (run.locate(path).path == run.context.cwd.path).then(|| "*".to_owned());
+            vec![Text { glob, ..NAME.to_string().into() }]
+        }
         Some(Entry::File | Entry::Special) => vec![as_pattern(path)],
         Some(Entry::Missing) if path.glob.is_some() => vec![as_pattern(path)],
         _ => vec![path.clone(), NAME.to_string().into()],
@@ -41,7 +45,8 @@ fn as_pattern(path: &Text) -> Text {
     };
     let pattern =
         path.glob.as_ref().filter(is_plain).map(|glob| glob.replace('*', &NAME.to_string()));
-    pattern.map_or_else(|| path.clone(), |pattern| path.with_value(pattern))
+    let word = |pattern| Text { glob: path.glob.clone(), ..path.with_value(pattern) };
+    pattern.map_or_else(|| path.clone(), word)
 }
 
 /// The data describes `tree`, but for one habit: in `-Lo 2 FILE`, each letter takes a later word.

@@ -154,9 +154,27 @@ impl Client<'_, '_, '_> {
                 self.act(Git::DropStash { entry: entry.or(Some("stash@{0}".into())) });
             }
             "clear" => self.act(Git::DropStash { entry: None }),
-            _ if listed("push save pop apply branch create store", action) => self.act(Git::Stash),
+            "push" | "save" => self.put_aside(action, rest),
+            _ if listed("pop apply branch create store", action) => {
+                self.act(Git::Stash { paths: Vec::new(), what: Vec::new() });
+            }
             _ => self.unknown_action(action),
         }
+    }
+
+    fn put_aside(&mut self, action: &str, args: &[Text]) {
+        let flags = "--include-untracked --all --staged";
+        let args = self.parse("-m --message --pathspec-from-file", flags, args);
+        // The operands of `save` are its message.
+        let paths = match args.operands.as_slice() {
+            specs @ [_, ..] if action == "push" => self.selected(&args, specs),
+            _ => vec![self.root()],
+        };
+        let mut what = vec![Staged];
+        what.extend((!args.has("-S --staged")).then_some(Unstaged));
+        what.extend(args.has("-u --include-untracked -a --all").then_some(Untracked));
+        what.extend(args.has("-a --all").then_some(Ignored));
+        self.act(Git::Stash { paths, what });
     }
 
     /// `read-tree` and `checkout-index`, the plumbing under `reset` and `checkout`.

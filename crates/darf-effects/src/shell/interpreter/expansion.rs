@@ -348,7 +348,7 @@ impl Shell<'_, '_> {
         output.may_start_empty =
             output.value.starts_with(ANY) || output.value == crate::model::SOME_PATH;
         output.splits = !quoted && output.value.contains(NAME);
-        output.glob = None;
+        output.glob = output.whole_listing();
         output
     }
 

@@ -135,7 +135,7 @@ impl Shell<'_, '_> {
                 false
             }
             Kind::Write { path, how, .. } => {
-                !matches!(how, Writing::Create | Writing::Attributes)
+                !matches!(how, Writing::Create | Writing::Attributes | Writing::TreeAttributes)
                     && scripts.contains(&path.path)
             }
             _ => false,

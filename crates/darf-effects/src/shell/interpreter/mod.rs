@@ -246,7 +246,7 @@ impl<'r, 'a> Shell<'r, 'a> {
     /// Adds to what has been printed.
     fn append(&mut self, output: &mut Text, more: &Text) {
         self.spend(more.value.len() + more.origins.len() * 64);
-        output.push(more);
+        output.push_output(more);
     }
 }
 

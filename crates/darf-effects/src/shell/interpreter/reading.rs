@@ -89,7 +89,7 @@ impl Shell<'_, '_> {
 }
 
 fn line_from(input: &Text, value: String) -> Text {
-    let text = input.with_value(value);
+    let text = Text { glob: input.whole_listing(), ..input.with_value(value) };
     if text.value.starts_with(ANY) { maybe_empty(text) } else { text }
 }
 

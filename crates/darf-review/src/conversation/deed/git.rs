@@ -65,7 +65,7 @@ pub(super) fn of_git(
             .concat()
         }
         Git::Reset { .. } => vec![here(Act::Reset)],
-        Git::Stash => vec![deed.doing(Act::Stash).on(&[Thing::Stash])],
+        Git::Stash { .. } => vec![deed.doing(Act::Stash).on(&[Thing::Stash])],
         Git::DropStash { entry } => vec![deed.doing(Act::Delete).on(&[Thing::Stash]).named(entry)],
         Git::Switch { to } => vec![deed.doing(Act::Switch).named([to])],
         Git::CreateBranch { name } => vec![deed.doing(Act::Branch).named([name])],

@@ -116,7 +116,7 @@ pub fn of_effect(effect: &Effect, attempt: Attempt<'_>) -> Vec<Deed> {
     let deed = |act| Deed::new(effect.command, act);
     let mut deeds = match &effect.kind {
         Kind::Read { path, how } => match how {
-            Reading::Presence | Reading::Names => vec![],
+            Reading::Presence | Reading::Names | Reading::LinkedNames => vec![],
             Reading::Contents => vec![deed(Act::Read).at(path, Depth::Itself)],
             Reading::Tree { skips_hidden, only, except, .. } => {
                 let is_filtered = *skips_hidden || !only.is_empty() || !except.is_empty();
@@ -127,8 +127,8 @@ pub fn of_effect(effect: &Effect, attempt: Attempt<'_>) -> Vec<Deed> {
         },
         Kind::Write { path, how, .. } => {
             let entry = path.exact().and_then(|path| attempt.facts.entry(path).ok());
-            let is_tree =
-                *how == Writing::Fill || *how == Writing::Edit && entry == Some(Entry::Folder);
+            let is_tree = matches!(how, Writing::Fill | Writing::TreeAttributes)
+                || *how == Writing::Edit && entry == Some(Entry::Folder);
             let act = match entry {
                 Some(Entry::Missing) => Act::Create,
                 _ if command.words.iter().take(2).any(|word| mentions(FORMATTERS, &word.value)) => {
