@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use darf::policy::Scope;
 use darf::{Engine, Error, Options, Tool};
@@ -16,6 +17,7 @@ const OPTIONAL_SCOPES: [Scope; 3] = [Scope::User, Scope::Project, Scope::Local];
 pub(crate) struct Setup {
     options: Options,
     pub agent_home: Option<PathBuf>,
+    time_limit: Duration,
 }
 
 /// Options that are taken out one by one, so that an error can name the one at fault.
@@ -59,12 +61,13 @@ pub(crate) fn read(json: &str) -> Result<Setup, Error> {
     if agent_home.as_ref().is_some_and(|home| home.is_relative()) {
         return Err(invalid("facts", "`home` is not an absolute path"));
     }
-    Ok(Setup { options, agent_home })
+    let time_limit = given.take("time_limit")?.map_or(darf::limits::DECISION, Duration::from_secs);
+    Ok(Setup { options, agent_home, time_limit })
 }
 
 impl Setup {
     pub fn engine(self, oracle: Oracle) -> Engine {
-        let engine = Engine::new(self.options);
+        let engine = Engine::new(self.options).with_time_limit(self.time_limit);
         match self.agent_home {
             Some(home) => engine.with_facts(home, move || Asked::new(oracle.clone())),
             None => engine,

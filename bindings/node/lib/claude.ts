@@ -15,6 +15,9 @@ import type { Mode } from "./types";
 /** The events to listen to, and the seconds that the SDK is to wait. */
 type Registration = { events: HookEvent[]; timeout: number };
 
+/** A reason marked as darf's, unless it starts with that name. */
+const marked = (reason: string) => (/^darf('s)? /.test(reason) ? reason : `darf: ${reason}`);
+
 export interface HookOptions {
   /** The mode to judge in. Without it, darf follows the SDK's permission mode. */
   mode?: Mode;
@@ -51,7 +54,7 @@ export function canUseTool(session: AsyncSession, ask?: Ask): CanUseTool {
   return async (tool, input, { agentID }) => {
     const decision = await session.permit(tool, input, ask, { agent: agentID });
     if (decision.verdict !== "allow") {
-      return { behavior: "deny", message: `darf: ${decision.reason}` };
+      return { behavior: "deny", message: marked(decision.reason) };
     }
     // Its result is never seen here, so nothing may rest on its success.
     await session.ran(decision.id, { failed: true });

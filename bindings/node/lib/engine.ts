@@ -20,6 +20,8 @@ export interface EngineOptions {
   tools?: Record<string, Tool>;
   /** Answers for the agent's machine, if that is not this one. It needs the async methods. */
   facts?: Facts;
+  /** The whole seconds after which a call is denied; 5 unless given. Slow facts need more. */
+  timeLimit?: number;
   /** Replaces the home folder that the environment names. */
   home?: string;
   /** Where sessions and the audit log are kept. */
@@ -56,7 +58,7 @@ export class Engine {
 
   constructor(options: EngineOptions = {}) {
     const places = ["managedSettings", "home", "stateFolder", "configFolder"];
-    expectOptions(options, [...places, "settings", "settingSources", "tools", "facts"]);
+    expectOptions(options, [...places, "settings", "settingSources", "tools", "facts", "timeLimit"]);
     const { facts, ...rest } = options;
     if (facts !== undefined) expectString(facts?.home, "`facts.home`");
     this[link] = new Link({ ...snakeCase(rest), agent_home: facts?.home }, facts);

@@ -68,3 +68,10 @@ test("the SDK is told to outwait an approval", (t) => {
   writeFileSync(`${home}/config.toml`, "[server]\nurl = ''\napproval-wait = 900");
   assert.ok(hooks(newEngine({ configFolder: home })).PreToolUse[0].timeout > 900);
 });
+
+test("a reason that starts with darf is not marked again", async (t) => {
+  const { project, newEngine } = newHome(t);
+  const session = await newEngine({ timeLimit: 0 }).startAsync(project);
+  const { message } = await canUseTool(session)("Bash", { command: "pwd" }, {});
+  assert.match(message, /^darf could not decide: it took longer than the limit of 0 s\./);
+});

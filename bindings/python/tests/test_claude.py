@@ -10,6 +10,7 @@ from claude_agent_sdk import (
     ClaudeAgentOptions,
     ClaudeSDKClient,
     PermissionResultAllow,
+    ToolPermissionContext,
     ToolResultBlock,
     UserMessage,
 )
@@ -97,3 +98,13 @@ def test_the_sdk_is_told_to_outwait_an_approval(new_engine, home):
     hooks = darf.claude.hooks(new_engine(config_folder=home))
     assert hooks["PreToolUse"][0].timeout > 900
     assert "SessionStart" not in hooks
+
+
+def test_a_reason_that_starts_with_darf_is_not_marked_again(new_engine, project):
+    async def refusal():
+        session = await new_engine(time_limit=0).start_async(project)
+        decide = darf.claude.can_use_tool(session)
+        return await decide("Bash", {"command": "pwd"}, ToolPermissionContext())
+
+    late = "darf could not decide: it took longer than the limit of 0 s."
+    assert asyncio.run(refusal()).message.startswith(late)

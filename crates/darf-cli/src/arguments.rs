@@ -54,7 +54,11 @@ pub enum Command {
     /// Answer one event of an agent's hook protocol
     Hook(Hook),
     /// Answer events, one JSON object a line, on standard input and output
-    Decide,
+    Decide {
+        /// Deny a call that takes longer to decide, not counting a model or a server
+        #[arg(long, value_name = "SECONDS", default_value_t = darf::limits::DECISION.as_secs())]
+        time_limit: u64,
+    },
 }
 
 fn host() -> impl TypedValueParser<Value = &'static dyn Host> {

@@ -70,6 +70,9 @@ impl Config {
 
     /// How long one decision may take, with every wait for a model, a server and an approval.
     pub fn longest_decision(&self) -> Duration {
+        if self.model.is_none() && self.server.is_none() {
+            return limits::DECISION;
+        }
         self.clone().fit_into(Duration::MAX)
     }
 

@@ -8,6 +8,8 @@ use darf_effects::{Analysis, Facts, normalise};
 use darf_policy::{Policy, Scope, Sources};
 use darf_review::conversation::instructed;
 
+use crate::deadline::Deadline;
+use crate::limits;
 use crate::session::hosted::{Hosted, SETTINGS_PATH};
 use crate::store::files::open_private;
 use crate::store::projects::{Project, Projects};
@@ -24,6 +26,8 @@ pub struct Engine {
     /// Why the configuration could not be read. Nothing is allowed while there is a cause.
     config_fault: Option<String>,
     supplier: Option<Supplier>,
+    /// How long a decision may take, besides the waits for a model, a server and an approval.
+    time_limit: Duration,
     /// Set on a review server, where no disk is read.
     hosted: Option<Hosted>,
 }
@@ -64,6 +68,7 @@ impl Engine {
             config: loaded.unwrap_or_default(),
             config_fault,
             supplier: None,
+            time_limit: limits::DECISION,
             hosted: None,
         }
     }
@@ -76,7 +81,20 @@ impl Engine {
             ..Options::in_home(home)
         };
         let (config, config_fault, supplier) = Default::default();
-        Self { options, config, config_fault, supplier, hosted: Some(hosted) }
+        let (time_limit, hosted) = (limits::DECISION, Some(hosted));
+        Self { options, config, config_fault, supplier, time_limit, hosted }
+    }
+
+    /// The same engine with another limit than [`limits::DECISION`], as slow facts may need.
+    #[must_use]
+    pub fn with_time_limit(self, time_limit: Duration) -> Self {
+        Self { time_limit, ..self }
+    }
+
+    /// `facts` for one decision that starts now.
+    pub(crate) fn deadline<'f>(&self, facts: &'f dyn Facts) -> Deadline<'f> {
+        let waits = self.config.longest_decision() - limits::DECISION;
+        Deadline::new(facts, self.time_limit.saturating_add(waits))
     }
 
     /// Shortens the waits for a model, a server and an approval, so that no decision takes longer

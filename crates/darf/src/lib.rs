@@ -29,6 +29,7 @@
 
 mod client;
 mod config;
+mod deadline;
 mod disk;
 mod engine;
 mod error;

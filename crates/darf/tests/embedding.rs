@@ -1,6 +1,8 @@
 //! What an embedder gives the engine in code: settings, scopes, tools and facts.
 #![allow(clippy::unwrap_used)]
 
+use std::time::Duration;
+
 use darf::Verdict::{Allow, Ask, Deny};
 use darf::effects::MemoryFacts;
 use darf::policy::Scope;
@@ -135,4 +137,16 @@ fn the_agents_home_does_not_replace_the_one_that_holds_darfs_own_keys() {
     let engine = Engine::new(options.clone()).with_facts("/home/dev", MemoryFacts::default);
     assert_eq!(engine.options().home, options.home);
     assert_eq!(engine.scene(PROJECT.as_ref()).home.to_str(), Some("/home/dev"));
+}
+
+#[test]
+fn a_call_past_the_time_limit_is_denied_even_in_bypass_mode() {
+    let Embedder { options, start, .. } = Embedder::new(Mode::BypassPermissions);
+    let decide = |seconds| {
+        let engine = Engine::new(options.clone()).with_facts("/home/dev", MemoryFacts::default);
+        let engine = engine.with_time_limit(Duration::from_secs(seconds));
+        let decision = engine.check(&start, PROJECT.as_ref(), Call::bash("ls")).unwrap().decision;
+        (decision.verdict, decision.step)
+    };
+    assert_eq!([decide(3600), decide(0)], [(Allow, Step::Bypass), (Deny, Step::Error)]);
 }

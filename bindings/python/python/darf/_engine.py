@@ -41,6 +41,7 @@ class Engine:
             Managed settings are always read.
         tools: What your own tools do, by name.
         facts: Answers for the agent's machine, if that is not this one.
+        time_limit: The seconds after which a call is denied; 5 unless given. Slow facts need more.
         home: Replaces the home folder that the environment names.
         state_folder: Where sessions and the audit log are kept.
         config_folder: Where darf's own configuration is.
@@ -54,6 +55,7 @@ class Engine:
         setting_sources: Sequence[Literal["user", "project", "local"]] | None = None,
         tools: Mapping[str, Tool] | None = None,
         facts: Facts | None = None,
+        time_limit: int | None = None,
         home: StrPath | None = None,
         state_folder: StrPath | None = None,
         config_folder: StrPath | None = None,
@@ -68,6 +70,7 @@ class Engine:
             "agent_home": None if facts is None else facts.home,
         }
         options: Json = {"settings": settings, "setting_sources": setting_sources, "tools": tools}
+        options["time_limit"] = time_limit
         options |= {name: os.fsdecode(path) for name, path in paths.items() if path is not None}
         self._bridge = Bridge(encode(options), partial(consult, facts))
 

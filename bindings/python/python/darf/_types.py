@@ -117,3 +117,8 @@ def read_decision(id: str, answer: Json) -> Decision:
         Rule(**rule) if rule else None,
         (span["start"], span["end"]) if span else None,
     )
+
+
+def marked(reason: str) -> str:
+    """A reason marked as darf's, unless it starts with that name."""
+    return reason if reason.startswith(("darf ", "darf's ")) else f"darf: {reason}"

@@ -18,7 +18,7 @@ from claude_agent_sdk.types import HookEvent
 
 from ._engine import Engine
 from ._session import Ask, AsyncSession
-from ._types import Json, Mode, checked
+from ._types import Json, Mode, checked, marked
 
 __all__ = ["can_use_tool", "hooks"]
 
@@ -60,7 +60,7 @@ def can_use_tool(session: AsyncSession, ask: Ask | None = None) -> CanUseTool:
     ) -> PermissionResult:
         decision = await session.permit(tool, input, ask, agent=context.agent_id)
         if not decision:
-            return PermissionResultDeny(message=f"darf: {decision.reason}")
+            return PermissionResultDeny(message=marked(decision.reason))
         # Its result is never seen here, so nothing may rest on its success.
         await session.ran(decision.id, failed=True)
         return PermissionResultAllow()

@@ -9,7 +9,7 @@ from typing import Any
 from agents import Agent, Runner, RunResult, RunResultStreaming, RunState, ToolApprovalItem
 
 from ._session import Ask, AsyncSession
-from ._types import Json
+from ._types import Json, marked
 
 __all__ = ["resolve", "run"]
 
@@ -53,7 +53,7 @@ async def _refusal(session: AsyncSession, item: ToolApprovalItem, ask: Ask | Non
     for tool, input in _calls(item):
         decision = await session.permit(tool, input, ask)
         if not decision:
-            return f"darf: {decision.reason}"
+            return marked(decision.reason)
         allowed.append(decision.id)
     for id in allowed:
         # Its result is never seen here, so nothing may rest on its success.

@@ -2,7 +2,6 @@
 
 use std::io::{self, Read, Write};
 use std::path::PathBuf;
-use std::time::Duration;
 
 use darf::{Reply, limits};
 use darf_hosts::{HookOptions, Host};
@@ -45,9 +44,7 @@ impl Hook {
         let refuse = |cause: String| {
             self.host.write(None, &self.options.disclose(None, Reply::failure(cause)))
         };
-        let late = |limit: Duration| {
-            refuse(format!("it took longer than the limit of {} s", limit.as_secs()))
-        };
+        let late = |limit| refuse(limits::too_slow(limit));
         let crashed = "it crashed, or ran out of memory or stack".to_owned();
         last_resort::arm(limits::DECISION, late(limits::DECISION), refuse(crashed));
 

@@ -44,7 +44,9 @@ pub fn run(arguments: Arguments) -> Outcome {
         Command::Man(man) => man.run(),
         Command::Run(arguments) => run::run(&engine()?, arguments),
         Command::Serve(arguments) => serve::run(&engine()?, &arguments),
-        Command::Decide => decide::run(&engine()?),
+        Command::Decide { time_limit } => {
+            decide::run(&engine()?.with_time_limit(std::time::Duration::from_secs(time_limit)))
+        }
         Command::Hook(hook) => {
             let hook = hook::Hook { host: hook.host, options: hook.flags.into(), managed_settings };
             Ok(hook.run().into())

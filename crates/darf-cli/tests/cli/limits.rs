@@ -5,10 +5,15 @@ use serde_json::{Value, json};
 
 use crate::{assert_holds, capped, home, home_with};
 
-/// The reply to one call in auto mode. `decide` has no deadline, so a busy machine changes nothing.
+/// The reply to one call in auto mode. Its time limit is so long that a busy machine changes nothing.
 fn reply(home: &Home, call: &str) -> Value {
+    reply_within("3600", home, call)
+}
+
+fn reply_within(seconds: &str, home: &Home, call: &str) -> Value {
     let start = json!({ "session": "s", "event": "start", "cwd": home.project, "mode": "auto" });
-    let mut command = capped(home, &["-v 400000", "-t 30"], &home.darf_command(&["decide"]));
+    let decide = home.darf_command(&["decide", "--time-limit", seconds]);
+    let mut command = capped(home, &["-v 400000", "-t 30"], &decide);
     let run = Run::of(&mut command, format!("{start}\n{call}\n").as_bytes());
     assert_eq!(run.status, 0, "{}", run.err);
     serde_json::from_str(run.out.lines().last().unwrap()).unwrap()
@@ -68,4 +73,11 @@ fn ten_thousand_rules() {
         let home = home_with(json!({ "deny": (0..count).map(rule).collect::<Vec<_>>() }));
         reply(&home, &bash("cat README.md"))
     });
+}
+
+#[test]
+fn a_decision_past_its_time_is_a_deny_that_names_the_limit() {
+    let late = reply_within("0", &home(), &bash("pwd"));
+    assert_eq!(late["verdict"], "deny");
+    assert_holds(&late["reason"], "darf could not decide: it took longer than the limit of 0 s.");
 }

@@ -11,6 +11,7 @@ use super::advice::{Advice, Matter, heed_petition};
 use super::outcome::{LostAsk, Pending};
 use super::state::Opening;
 use super::{Session, fingerprint, hearing};
+use crate::deadline::Deadline;
 use crate::reply::failure;
 use crate::{AskLoss, AuditEntry, Decision, Error, Grounds, Mode, Request, Step, Verdict};
 
@@ -93,7 +94,8 @@ impl Session<'_> {
     /// Decides a call, and also returns what it does.
     pub fn explain(&mut self, request: &Request) -> (Decision, Analysis) {
         let engine = self.engine;
-        let facts = &*engine.facts();
+        let facts = engine.facts();
+        let facts = &engine.deadline(&*facts);
         let grounds = match self.opening() {
             Ok(Opening { project, settings, trusted, .. }) => {
                 engine.grounds_trusting(project, settings.as_deref(), trusted.as_deref(), facts)
@@ -105,7 +107,7 @@ impl Session<'_> {
         {
             opening.trusted = Some(root.to_owned());
         }
-        self.explain_on(request, &grounds, facts)
+        self.decide(request, &grounds, facts, None)
     }
 
     /// As [`explain`](Self::explain), on grounds and facts that the caller keeps. They no longer
@@ -116,7 +118,7 @@ impl Session<'_> {
         grounds: &Grounds,
         facts: &dyn Facts,
     ) -> (Decision, Analysis) {
-        self.decide(request, grounds, facts, None)
+        self.decide(request, grounds, &self.engine.deadline(facts), None)
     }
 
     /// Decides a call whose `analysis` may have been made on another machine.
@@ -124,7 +126,7 @@ impl Session<'_> {
         &mut self,
         request: &Request,
         grounds: &Grounds,
-        facts: &dyn Facts,
+        facts: &Deadline<'_>,
         analysis: Option<Analysis>,
     ) -> (Decision, Analysis) {
         let mut opening = match self.opening() {
@@ -160,6 +162,9 @@ impl Session<'_> {
         self.confinement.conclude(&mut judgement.decision, case);
         let noted = judgement.notes.take();
         let notes = noted.unwrap_or_else(|| darf_review::notes(self.subject(case, &opening)));
+        if let Some(refusal) = facts.refusal() {
+            judgement = refusal.into();
+        }
         if let Some(cause) = fault.or_else(|| Some(self.notes.take_fault()?.to_string())) {
             hold(&mut judgement.decision, &format!("darf {cause}."));
         }
@@ -232,6 +237,11 @@ impl Session<'_> {
                 self.heed_model(reviewed, case, advice)
             }
         };
+        // What was cut short neither spends an approval nor counts as a block.
+        if case.facts.is_overdue() {
+            self.state.fallback = fallback;
+            return judgement;
+        }
         if !judgement.stopped.is_empty() {
             self.state.conversation.hear_block(&judgement.stopped);
         }

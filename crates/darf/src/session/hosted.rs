@@ -130,7 +130,7 @@ impl Session<'_> {
         request: &Request,
         evidence: &Evidence,
     ) -> Result<(Value, Vec<AuditEntry>), Error> {
-        let (opening, facts) = (self.opening()?.clone(), &evidence.facts);
+        let (opening, facts) = (self.opening()?.clone(), &self.engine.deadline(&evidence.facts));
         let grounds = self.engine.grounds(&opening.project, opening.settings.as_deref(), facts);
         let scene = &self.engine.scene_of(&opening.project, request);
         let (reply, decision) = match (&evidence.handover, &evidence.analysis) {
@@ -139,6 +139,7 @@ impl Session<'_> {
                 let case =
                     Case { call, analysis, scene, situation: opening.situation, policy, facts };
                 let judgement = self.review_for_client(case, &opening, handover);
+                let judgement = facts.refusal().map_or(judgement, Judgement::from);
                 (json!(judgement), judgement.decision)
             }
             (_, analysis) => {
