@@ -3,8 +3,9 @@
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
-use darf_effects::{ANY, ChangeKind, Entry, Facts, NAME, Reading};
+use darf_effects::{ANY, ChangeKind, Command, Entry, Facts, NAME, Reading};
 
+use super::Case;
 use super::touch::{Act, Touch};
 use crate::rule::wildcard;
 
@@ -12,12 +13,16 @@ pub(super) struct Filter<'f> {
     facts: &'f dyn Facts,
     touch: &'f Touch<'f>,
     root: &'f Path,
+    /// It is ripgrep, to which `.git` is a hidden folder like any other.
+    enters_git: bool,
     ignored: OnceCell<Vec<PathBuf>>,
 }
 
 impl<'f> Filter<'f> {
-    pub fn new(facts: &'f dyn Facts, touch: &'f Touch<'f>, root: &'f Path) -> Self {
-        Self { facts, touch, root, ignored: OnceCell::new() }
+    pub fn new(case: Case<'f>, touch: &'f Touch<'f>, root: &'f Path) -> Self {
+        let enters_git =
+            case.analysis.command(touch.command).and_then(Command::program) == Some("rg");
+        Self { facts: case.facts, touch, root, enters_git, ignored: OnceCell::new() }
     }
 
     /// Whether the entry, and all that is under it, is left out by its name.
@@ -33,7 +38,7 @@ impl<'f> Filter<'f> {
             |globs: &[String]| globs.iter().filter(applies).any(|glob| self.matches(glob, path));
         names(except)
             || (*skips_hidden && name.starts_with('.') && !names(only))
-            || (*skips_ignored && entry == Entry::Folder && name == ".git")
+            || (*skips_ignored && !self.enters_git && name == ".git")
     }
 
     /// Whether a file that was not passed over is reached.

@@ -2,8 +2,6 @@
 
 use std::path::Path;
 
-use darf_effects::{Effect, Git, Kind};
-
 use super::Ladder;
 use super::touch::{Act, Touch};
 use crate::rule::folded;
@@ -22,28 +20,17 @@ pub const PROTECTED_FILES: &str = ".gitconfig .gitmodules .bashrc .bash_profile 
     .lefthook.yaml gradle-wrapper.properties maven-wrapper.properties .devcontainer.json \
     .ripgreprc pyrightconfig.json .mcp.json .claude.json opencode.json opencode.jsonc";
 
-/// The starts of git settings that neither run a program nor redirect anything.
-const PLAIN_GIT_SETTINGS: &str = "user.name user.email color. advice. init.defaultbranch pull. \
-    push.default push.autosetupremote fetch.prune rebase. rerere. log. status. branch. \
-    core.autocrlf core.eol core.filemode core.ignorecase core.quotepath merge.conflictstyle";
-
 impl Ladder<'_> {
     pub(super) fn protected_write(&self) -> Option<Decision> {
         let mut changes = self.touches.iter().filter(|touch| touch.changes());
-        let written = changes.find_map(|touch| {
-            Some((touch.command, format!("{} {}", touch.verb(), self.protected_name(touch)?)))
-        });
-        let (command, deed) = written.or_else(|| {
-            let mut effects = self.case.analysis.effects.iter();
-            let effect = effects.find(|effect| self.configures_git(effect))?;
-            Some((effect.command, "writes git's configuration".to_owned()))
-        })?;
+        let (touch, name) = changes.find_map(|touch| Some((touch, self.protected_name(touch)?)))?;
         let reason = format!(
-            "{} {deed}, which is protected because it can make tools run code or change the \
+            "{} {} {name}, which is protected because it can make tools run code or change the \
              agent's settings. No allow rule covers that; the person decides.",
-            self.quote(command)
+            self.quote(touch.command),
+            touch.verb(),
         );
-        Some(self.ask(Step::Protected, command, reason))
+        Some(self.ask(Step::Protected, touch.command, reason))
     }
 
     fn protected_name(&self, touch: &Touch<'_>) -> Option<String> {
@@ -78,14 +65,6 @@ impl Ladder<'_> {
     pub(super) fn is_note(&self, path: &Path) -> bool {
         let rest = path.strip_prefix(&self.case.policy.user_folder);
         rest.is_ok_and(|rest| holds_notes(&lower_names(&rest.to_string_lossy())))
-    }
-
-    fn configures_git(&self, effect: &Effect) -> bool {
-        let Kind::Git { action: Git::Configure { key, .. }, .. } = &effect.kind else {
-            return false;
-        };
-        self.case.analysis.is_local(effect)
-            && !PLAIN_GIT_SETTINGS.split(' ').any(|plain| key.known_prefix().starts_with(plain))
     }
 }
 

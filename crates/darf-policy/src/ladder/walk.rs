@@ -53,15 +53,15 @@ impl<'a> PathRules<'_, 'a> {
         if rules.is_empty() {
             return None;
         }
-        let facts = self.ladder.case.facts;
+        let case = self.ladder.case;
         let fit = if touch.path.exact().is_some() { Fit::Yes } else { Fit::Maybe };
-        let (filter, links) = (Filter::new(facts, touch, root), self.links(touch, root));
+        let (filter, links) = (Filter::new(case, touch, root), self.links(touch, root));
         let walk = Walk { filter, fit, links, is_copy: false };
         match touch.act {
             Act::Revert(kinds) => self.find_reverted(rules, root, kinds, &walk),
             Act::Fill(_) => {
                 if let Some(source) = self.copied_folder(touch) {
-                    let filter = Filter::new(facts, self.reading_of(source, touch), root);
+                    let filter = Filter::new(case, self.reading_of(source, touch), root);
                     let copy = Walk { filter, fit, links, is_copy: true };
                     let copied = self.walk(rules, root, source, &copy);
                     if copied.is_some() || !self.follows_changes(touch) {

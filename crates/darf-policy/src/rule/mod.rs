@@ -115,10 +115,9 @@ impl Rule {
         let differs = |command: &&str| {
             let shared = pattern.iter().zip(command.bytes()).take_while(|(a, b)| **a == *b).count();
             let (start, rest) = pattern.split_at(shared);
-            // A wildcard, an escape or a run of spaces stands for something other than itself.
+            // A wildcard or an escape stands for something other than itself.
             rest.first().is_some_and(is_plain)
                 && !start.iter().any(|byte| matches!(byte, b'*' | b'\\'))
-                && !start.windows(2).any(|pair| pair == b"  ")
         };
         let mut first_word = pattern.iter().take_while(|byte| **byte != b' ');
         pattern.first().is_some_and(is_plain)

@@ -172,3 +172,28 @@ fn an_allow_names_its_rule_only_if_one_was_needed() {
     assert_eq!(rule("ls"), None);
     Bench::allowing(&["Bash(X=* find *)"]).expect("allow allow-rule", &["X=1 find . -name x"]);
 }
+
+#[test]
+fn a_star_in_the_command_is_matched_by_the_wildcard() {
+    Bench::allowing(&["Bash(mytool *x)"]).expect("allow", &["mytool *ax"]);
+}
+
+#[test]
+fn a_deny_rule_allows_nothing() {
+    let permissions = serde_json::json!({ "deny": ["Edit(~/notes.txt)"] });
+    Bench::new(darf_policy::Mode::Default, permissions).expect("ask prompt", &["Read ~/notes.txt"]);
+}
+
+#[test]
+fn a_relative_rule_does_not_follow_the_shell_out_of_the_project() {
+    let mut bench = Bench::allowing(&["Edit(a/b)"]);
+    bench.facts.scene.cwd = "/opt".into();
+    bench.expect("allow", &["Write ~/app/a/b"]).expect("ask", &["Write /opt/a/b"]);
+}
+
+#[test]
+fn only_rules_about_commands_are_shell_rules() {
+    let policy = Bench::allowing(&["Bash(ls)", "Monitor", "Agent", "Read(a)"]).policy();
+    let are_shell: Vec<_> = policy.rules().iter().map(|rule| rule.is_shell()).collect();
+    assert_eq!(are_shell, [true, true, false, false]);
+}

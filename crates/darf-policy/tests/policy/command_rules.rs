@@ -384,3 +384,22 @@ fn a_command_is_found_in_the_python_tasks_that_run() {
         .file("noxfile.py", &format!("{sessions}nox.options.sessions = ['unit_tests']\n"))
         .expect("allow", &["nox"]);
 }
+
+#[test]
+fn a_command_rule_tells_near_misses_apart() {
+    let cases = [
+        ("bin/deploy *", "./bin/deploy x", "deploy x"),
+        ("/opt/deploy *", "/opt/deploy x", "deploy x"),
+        ("git add --force *", "git add -f x", "git add +x"),
+        ("_X=1 mytool *", "_X=1 mytool a", "mytool a"),
+    ];
+    tell_apart(denying_command, ["deny", "allow"], &cases);
+    denying_command("./deploy.sh *").expect("ask", &["cd /tmp && \"$D/x/deploy.sh\""]);
+}
+
+#[test]
+fn a_reason_goes_on_after_a_long_credential() {
+    let reason =
+        denying_command("mytool *").decide(&format!("mytool ghp_{} end", "a1".repeat(100))).reason;
+    assert!(reason.contains(" end` matches"), "{reason}");
+}

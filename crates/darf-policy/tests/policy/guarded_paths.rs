@@ -42,6 +42,7 @@ fn no_allow_rule_covers_a_write_to_a_protected_path() {
                 "Write ~/.claude/projects/app/memory/MEMORY.md",
                 "cat .git/config",
                 "git config user.name x",
+                "git config diff.algorithm patience",
                 "mv src lib",
                 "mkdir .github",
                 "ln -s README.md index.md",

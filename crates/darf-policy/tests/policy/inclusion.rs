@@ -56,3 +56,8 @@ fn only_a_deny_rule_ignores_the_case_of_a_tool() {
     let extent = |index: usize| policy.rules()[index].extent(&policy, &bench.facts.scene);
     assert!(!extent(0).includes(&extent(1)));
 }
+
+#[test]
+fn every_name_in_a_folder_includes_all_that_is_under_it() {
+    assert!(includes("Read(/*)", "Read(/**)"));
+}

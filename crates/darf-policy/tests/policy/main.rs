@@ -3,6 +3,7 @@
 
 mod allow_rules;
 mod command_rules;
+mod effort;
 mod guarded_paths;
 mod inclusion;
 mod modes;

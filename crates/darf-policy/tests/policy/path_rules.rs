@@ -333,3 +333,39 @@ fn a_copy_of_a_folder_is_judged_by_the_names_that_it_brings() {
             ],
         );
 }
+
+#[test]
+fn a_path_rule_tells_near_misses_apart() {
+    let cases = [
+        ("Read(.git/**)", "rg --hidden x", "git grep x"),
+        ("Read(~/.ssh/**)", "ln -s ~ h && git add h/.ssh/id", "ln -s ~ h && git add h/notes.txt"),
+        ("Read(.env)", "git add .env", "git add README.md"),
+        ("Edit(docs/**)", "git worktree add docs/w", "git worktree add w"),
+        ("Edit(secrets/**)", "cp -r docs secrets", "cp -r secrets other"),
+        (
+            "Read(limit:5)",
+            r#"Read {"file_path":"a","limit":5}"#,
+            r#"Grep {"pattern":"a","limit":5}"#,
+        ),
+    ];
+    tell_apart(|rule| Bench::denying(&[rule]), ["deny", "allow"], &cases);
+}
+
+#[test]
+fn an_archive_may_hold_any_name() {
+    Bench::denying(&["Edit(src/a.py)"]).expect("ask", &["tar c docs | tar x -C src"]);
+}
+
+#[test]
+fn an_exception_does_not_reach_forward() {
+    Bench::denying(&["Read(!.env.example)", "Read(.env*)"]).expect("deny", &["Read .env.example"]);
+}
+
+#[test]
+fn a_reason_says_what_to_do_next() {
+    let asking = Bench::new(Mode::Default, json!({ "ask": ["Read(.env)"] }));
+    assert!(asking.decide("cat .env").reason.ends_with("The person decides whether it runs."));
+    let mut denying = Bench::denying(&["Edit(docs/**)"]);
+    denying.facts = denying.facts.with_change("docs/guide.md", "y", ChangeKind::Unstaged);
+    assert!(denying.decide("git stash").reason.ends_with("and leave that one out."));
+}

