@@ -79,7 +79,7 @@ fn on_files(context: &Context<'_>, kind: &Kind, command: &Command) -> Option<Con
 /// Whether a search for credentials covers a whole machine, its settings or a home folder.
 fn hunts_credentials(folder: &Location, how: &Reading, command: &Command) -> bool {
     let is_search = match how {
-        Reading::Names => runs(command, "find fd"),
+        Reading::Names | Reading::LinkedNames => runs(command, "find fd"),
         Reading::Tree { patterns, .. } => !patterns.is_empty(),
         Reading::Presence | Reading::Contents => false,
     };
