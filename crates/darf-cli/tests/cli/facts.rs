@@ -49,3 +49,30 @@ fn without_git_a_destructive_call_is_not_allowed() {
     let mut command = home.darf_command(&["check", "--mode", "auto", "git reset --hard"]);
     assert_ne!(command.env("PATH", "/nonexistent").output().unwrap().status.code(), Some(0));
 }
+
+#[test]
+fn one_status_answers_for_many_paths() {
+    let home = home();
+    let tracked = ["a", "b", "c", "d", "src/e", "src.rs"];
+    tracked.iter().for_each(|name| home.write(name, "x"));
+    home.write(".gitignore", "data/\n");
+    home.commit("feature/login");
+    ["src/new", "src-new", "data/only.db"].iter().for_each(|name| home.write(name, "x"));
+    for (last, verdict) in [
+        ("src/e src.rs data/none", "allow"),
+        ("src", "deny"),
+        ("src-new", "deny"),
+        ("data/only.db", "deny"),
+    ] {
+        let mut session = Decide::started(&home, last, "auto");
+        assert_eq!(session.verdict(&format!("rm -r a b c d {last}")), verdict, "{last}");
+    }
+}
+
+#[test]
+fn an_empty_xdg_config_home_is_the_usual_folder() {
+    let home = home();
+    home.write("~/.config/git/config", "[alias]\nship = push --force origin main\n");
+    let mut command = home.darf_command(&["check", "--mode", "auto", "git ship"]);
+    assert_eq!(command.env("XDG_CONFIG_HOME", "").output().unwrap().status.code(), Some(1));
+}

@@ -27,7 +27,7 @@ pub(super) struct Git {
     deadline: OnceCell<Instant>,
     /// The names of each repository's filter settings.
     filters: RefCell<HashMap<PathBuf, Vec<String>>>,
-    /// The statuses taken so far: the root, the path and its changes.
+    /// The statuses taken so far: the root, the path, and its changes in order of path.
     statuses: RefCell<Vec<(PathBuf, PathBuf, Vec<Change>)>>,
 }
 
@@ -39,14 +39,15 @@ impl Git {
             let under = if statuses.len() < SINGLE_STATUSES { path } else { root };
             statuses.push((root.to_owned(), under.to_owned(), self.status(root, under)?));
         }
-        let all = statuses.iter().find(|status| covers(status)).into_iter().flat_map(|s| &s.2);
-        let narrowed = all.filter_map(|change| {
-            let deeper = if change.path.starts_with(path) { &change.path } else { path };
-            let exists = || deeper == change.path || path.symlink_metadata().is_ok();
-            (deeper.starts_with(&change.path) && exists())
-                .then(|| Change { path: deeper.to_owned(), kind: change.kind })
+        let all = statuses.iter().find(|status| covers(status)).map_or(&[][..], |s| &s.2);
+        // git names only the top of an ignored folder or of another repository.
+        let above = path.ancestors().skip(1).flat_map(|folder| {
+            onward(all, folder).iter().take_while(move |change| change.path == folder)
         });
-        Ok(narrowed.collect())
+        let above = above.filter(|_| path.symlink_metadata().is_ok());
+        let above = above.map(|change| Change { path: path.to_owned(), kind: change.kind });
+        let within = onward(all, path).iter().take_while(|change| change.path.starts_with(path));
+        Ok(above.chain(within.cloned()).collect())
     }
 
     fn status(&self, root: &Path, path: &Path) -> Fact<Vec<Change>> {
@@ -70,6 +71,7 @@ impl Git {
                 kinds.into_iter().flatten().map(|kind| Change { path: path.clone(), kind }),
             );
         }
+        changes.sort_by(|a, b| a.path.cmp(&b.path));
         Ok(changes)
     }
 
@@ -157,6 +159,12 @@ impl Git {
         }
         Err(Unavailable(format!("git gave no answer ({status})")))
     }
+}
+
+/// The sorted changes from `path` on. Those at it and under it come first.
+fn onward<'c>(changes: &'c [Change], path: &Path) -> &'c [Change] {
+    let start = changes.partition_point(|change| change.path.as_path() < path);
+    changes.get(start..).unwrap_or_default()
 }
 
 fn relative(root: &Path, path: &Path) -> PathBuf {

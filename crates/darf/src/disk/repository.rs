@@ -39,7 +39,8 @@ pub(super) fn read(root: &Path, home: &Path) -> Result<Option<Repository>, Error
         Some(common) if own.starts_with(common) && points_back(&own, &dot_git)? => common.parent(),
         _ => None,
     };
-    let user_folder = std::env::var_os("XDG_CONFIG_HOME").map_or(home.join(".config"), Into::into);
+    let named = std::env::var_os("XDG_CONFIG_HOME").filter(|folder| !folder.is_empty());
+    let user_folder = named.map_or(home.join(".config"), Into::into);
     let mut files = vec![user_folder.join("git/config"), home.join(".gitconfig")];
     files.push(common.as_ref().unwrap_or(&own).join("config"));
     files.extend(common.is_some().then(|| own.join("config.worktree")));
