@@ -51,7 +51,7 @@ impl Bridge {
         let cause = match catch_unwind(AssertUnwindSafe(attempt)) {
             Ok(Ok(answer)) => return answer,
             Ok(Err(error)) => error.to_string(),
-            Err(_) => "it failed inside, which is a fault in darf".to_owned(),
+            Err(_) => Error::Panic.to_string(),
         };
         serde_json::json!(Reply::failure(cause)).to_string()
     }

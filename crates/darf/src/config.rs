@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use crate::store::files::read_text;
+use crate::store::files::{parse_toml, read_text};
 use crate::{Error, Mode, ModelSettings, Options, ServerSettings, limits};
 
 /// The person's `config.toml`, with the system-wide one laid over it.
@@ -64,8 +64,7 @@ impl Config {
     fn read(folder: &Path) -> Result<Option<(Self, String)>, Error> {
         let path = folder.join(Self::FILE);
         let Some(text) = read_text(&path)? else { return Ok(None) };
-        let config = toml::from_str(&text).map_err(|cause| Error::format(&path, cause))?;
-        Ok(Some((config, text)))
+        Ok(Some((parse_toml(&path, &text)?, text)))
     }
 
     /// How long one decision may take, with every wait for a model, a server and an approval.

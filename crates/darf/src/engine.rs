@@ -190,9 +190,7 @@ impl Engine {
             return Box::new(hosted.facts.clone());
         }
         let Some(Supplier { supply, .. }) = &self.supplier else { return Box::new(self.disk()) };
-        let sources =
-            Sources { managed_file: self.options.managed_settings.clone(), ..Sources::default() };
-        let managed_settings = sources.managed_path().to_owned();
+        let managed_settings = self.options.managed_file();
         Box::new(Supplied { agent: supply(), disk: self.disk(), managed_settings })
     }
 

@@ -26,6 +26,9 @@ pub enum Error {
     /// `HOME` is not set to an absolute path.
     #[error("HOME is not set to an absolute path, so the settings cannot be found")]
     NoHome,
+    /// A panic was caught.
+    #[error("it failed inside, which is a fault in darf")]
+    Panic,
     /// An event makes no sense.
     #[error("{0}")]
     Event(String),

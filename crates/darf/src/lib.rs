@@ -65,5 +65,5 @@ pub use {
     disk::{Disk, git_folders},
     protocol::read_event,
     session::{BYPASS_WARNING, question},
-    store::files::{open_regular, read_bytes, read_text, replace_file},
+    store::files::{open_regular, parse_toml, read_bytes, read_text, replace_file},
 };

@@ -20,6 +20,9 @@ pub const GIT: Duration = Duration::from_secs(2);
 /// The longest wait for a session's lock. It outlasts a holder that waits for git.
 pub const LOCK: Duration = Duration::from_secs(4);
 
+/// The stack of a thread that decides: as much as a main thread has, which the limit on nesting
+/// counts on.
+pub const STACK_BYTES: usize = 8 << 20;
 /// Why a decision was given up, as a clause.
 pub fn too_slow(limit: Duration) -> String {
     format!("it took longer than the limit of {} s", limit.as_secs())

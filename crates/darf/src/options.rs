@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::env;
 use std::path::{Path, PathBuf};
 
-use darf_policy::Scope;
+use darf_policy::{Scope, Sources};
 
 use crate::{Error, Tool};
 
@@ -94,6 +94,12 @@ impl Options {
             Some(file) => file.with_file_name("darf"),
             None => PathBuf::from("/etc/darf"),
         }
+    }
+
+    /// The managed settings file in use: the system's, or the one that replaces it.
+    pub fn managed_file(&self) -> PathBuf {
+        let sources = Sources { managed_file: self.managed_settings.clone(), ..Sources::default() };
+        sources.managed_path().to_owned()
     }
 
     /// The person's own Claude Code settings file.

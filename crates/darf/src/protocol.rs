@@ -22,7 +22,7 @@ impl Engine {
         let attempt = || self.session(&message.session)?.handle(&message.event);
         match catch_unwind(AssertUnwindSafe(attempt)) {
             Ok(reply) => reply.unwrap_or_else(Reply::failure),
-            Err(_) => Reply::failure("it failed inside, which is a fault in darf"),
+            Err(_) => Reply::failure(Error::Panic),
         }
     }
 

@@ -127,3 +127,11 @@ fn an_observer_logs_its_verdicts_enforces_none_and_says_so() {
     assert_eq!(Run::of(&mut hook.command(), b"not JSON").json(), json!({}));
     assert_holds(home.darf(&["log"]).out, &format!("deny  {FORCE_PUSH}  [force-push, observed]"));
 }
+
+#[test]
+fn a_report_does_not_take_the_place_of_a_pipe() {
+    let home = home();
+    assert!(home.command("mkfifo").arg("out").status().unwrap().success());
+    assert_holds(home.darf(&["report", "-o", "out"]).err, "it is not a regular file");
+    assert!(!home.locate("out").is_file());
+}

@@ -256,3 +256,9 @@ fn it_does_not_start_on_plain_http_beyond_loopback_or_with_a_slip_in_its_setting
         assert_holds(run.err, cause);
     }
 }
+
+#[test]
+fn libpqs_keywords_are_not_taken_for_a_files_name() {
+    let run = home().darf(&["serve", "--database", "user=darf dbname=darf", "token", "list"]);
+    assert_holds(run.err, "as a postgres:// URL");
+}

@@ -13,6 +13,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::Duration;
 
+use darf::limits::STACK_BYTES;
 pub(crate) use request::{Form, Request};
 pub(crate) use response::{Answer, Response};
 use rustls::ServerConfig;
@@ -23,9 +24,6 @@ const TRANSFER: Duration = Duration::from_secs(5);
 
 /// How long a connection that has been answered may stay idle.
 const IDLE: Duration = Duration::from_secs(30);
-
-/// As much as a main thread has, which the engine's limit on nesting counts on.
-const STACK_BYTES: usize = 8 << 20;
 
 /// What answers requests.
 pub(crate) trait Handler: Send + Sync + 'static {

@@ -48,6 +48,14 @@ impl Store {
                 let cause = format!("give a file's path or a postgres:// URL, not {scheme}://");
                 return Err(Error::Database(cause));
             }
+            // It would become a file's name, password and all, and each replica would have its own.
+            None if database
+                .split(' ')
+                .any(|word| word.starts_with("host=") || word.starts_with("dbname=")) =>
+            {
+                let cause = "give PostgreSQL as a postgres:// URL, not as keywords";
+                return Err(Error::Database(cause.into()));
+            }
             None => {
                 let file = sqlite::create_private(database.as_ref())
                     .map_err(|cause| Error::Database(format!("{database}: {cause}")))?;

@@ -93,7 +93,9 @@ pub(super) fn credential(
             let text = read_text(&path).map_err(|error| error.to_string())?;
             text.ok_or_else(|| format!("{} does not exist", path.display()))?
         }
-        (None, Some(name)) => std::env::var(name).map_err(|_| format!("{name} is not set"))?,
+        // The credential itself may have been put in the name's place.
+        (None, Some(name)) => std::env::var(name)
+            .map_err(|_| format!("{} is not set", darf_effects::secrets::mask(name)))?,
         (None, None) => return Ok(None),
     };
     Ok(Some(text.trim().to_owned()))

@@ -2,12 +2,14 @@
 
 use std::fs::{self, DirBuilder, File, OpenOptions, TryLockError};
 use std::io::{self, ErrorKind, Read, Write};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, fchown};
 use std::path::Path;
 use std::string::FromUtf8Error;
 use std::time::{Duration, Instant};
 
+use darf_effects::secrets;
 use rustix::fs::OFlags;
+use serde::de::DeserializeOwned;
 
 use crate::{Error, limits};
 
@@ -72,6 +74,16 @@ pub fn read_text(path: &Path) -> Result<Option<String>, Error> {
     Ok(read_bytes(path)?.map(decode))
 }
 
+/// Reads the `text` of the TOML file at `path`. The parser's own error would quote the line, which
+/// may hold a key.
+pub fn parse_toml<T: DeserializeOwned>(path: &Path, text: &str) -> Result<T, Error> {
+    toml::from_str(text).map_err(|cause| {
+        let before = text.bytes().take(cause.span().map_or(0, |span| span.start));
+        let line = before.filter(|byte| *byte == b'\n').count() + 1;
+        Error::format(path, format!("line {line}: {}", secrets::mask(cause.message().trim())))
+    })
+}
+
 /// Opens a file that only its owner can read for appending, and makes its folders if need be.
 pub(crate) fn open_private(path: &Path) -> Result<File, Error> {
     let open = || without_blocking().read(true).append(true).create(true).mode(0o600).open(path);
@@ -109,15 +121,21 @@ pub(crate) fn open_locked(path: &Path) -> Result<(File, u64), Error> {
 }
 
 /// Replaces a file in one step, so that nobody sees half of it. A symlink is written through, and
-/// an existing file keeps its permissions; a new one is readable by its owner alone.
+/// an existing file keeps its owner and permissions; a new one is readable by its owner alone.
 pub fn replace_file(path: &Path, contents: &[u8]) -> Result<(), Error> {
+    let present = fs::metadata(path).ok();
+    if present.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+        return Err(Error::at(path)(io::Error::other("it is not a regular file")));
+    }
     let target = crate::disk::real_path(path).map_err(Error::at(path))?;
     let replace = || {
         let folder = target.parent().ok_or(ErrorKind::IsADirectory)?;
         fs::create_dir_all(folder)?;
         let mut draft = tempfile::NamedTempFile::new_in(folder)?;
         draft.write_all(contents)?;
-        if let Ok(metadata) = fs::metadata(&target) {
+        if let Some(metadata) = &present {
+            // Only root may give a file away, and only root would lock its owner out.
+            let _ = fchown(draft.as_file(), Some(metadata.uid()), Some(metadata.gid()));
             draft.as_file().set_permissions(metadata.permissions())?;
         }
         draft.as_file().sync_data()?;
