@@ -82,6 +82,12 @@ impl Document {
         self.text.get(span).unwrap_or_default()
     }
 
+    /// Whether one list of rules is given under two keys.
+    pub fn has_a_list_twice(&self) -> bool {
+        let keys = |list| self.keys.iter().filter(|key| key.list() == Some(list)).count();
+        [Verdict::Allow, Verdict::Ask, Verdict::Deny].into_iter().any(|list| keys(list) > 1)
+    }
+
     /// Every rule with its place. Of an `allow` key that is given twice, only the last counts.
     pub fn rules(&self) -> impl Iterator<Item = (Rule, Range<usize>)> {
         let last_allow = self.keys.iter().rposition(|key| key.list() == Some(Verdict::Allow));

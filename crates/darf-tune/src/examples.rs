@@ -2,7 +2,6 @@
 
 use std::path::{Path, PathBuf};
 
-use darf::effects::secrets;
 use darf::{AuditEntry, Call, Decision, Engine, Error, Mode, Request, Speaker, Verdict};
 use serde::{Deserialize, Serialize};
 use toml::Spanned;
@@ -64,8 +63,7 @@ pub fn check(
     policy: Option<&Path>,
 ) -> Result<Vec<Outcome>, Error> {
     let text = crate::read_named(path)?;
-    let file: File = toml::from_str(&text)
-        .map_err(|cause| Error::format(path, secrets::mask(&cause.to_string())))?;
+    let file: File = darf::parse_toml(path, &text)?;
     let own = file.policy.map(|policy| path.with_file_name("").join(policy));
     let trial = Trial::new(None, policy.or(own.as_deref()))?;
     let grounds = trial.grounds(engine, project, &engine.disk());

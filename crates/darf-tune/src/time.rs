@@ -61,7 +61,10 @@ impl Time {
         {
             time += unit * part.parse::<u64>().ok().filter(|value| *value < limit)?;
         }
-        for (digit, unit) in fraction.chars().zip([100, 10, 1]) {
+        // Every character is looked at, so that an offset from UTC is not passed over.
+        for (digit, unit) in
+            fraction.chars().zip([100, 10, 1].into_iter().chain(std::iter::repeat(0)))
+        {
             time += unit * u64::from(digit.to_digit(10)?);
         }
         Some(Self(time))
@@ -130,6 +133,7 @@ mod tests {
             "1969-01-01",
             "2025-01-01T24:00",
             "2025-01-01T10:00+02:00",
+            "2025-01-01T10:00:00.123+02:00",
         ] {
             assert_eq!(text.parse::<Time>(), Err(BadTime), "{text}");
         }

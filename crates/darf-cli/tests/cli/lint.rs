@@ -219,3 +219,36 @@ fn test_judges_examples_by_the_named_policy_alone_and_runs_none() {
         assert_eq!(home.darf(&["test", "ci/policy.toml"]).status, 2, "{broken}");
     }
 }
+
+#[test]
+fn no_rule_is_removed_for_a_copy_that_claude_code_does_not_read() {
+    let home = home();
+    for text in [
+        r#"{"permissions": {"deny": ["Bash(rm *)"], "deny": ["Bash(rm *)"]}}"#,
+        r#"{"deny": ["Bash(rm *)"], "permissions": {"deny": ["Bash(rm *)"]}}"#,
+    ] {
+        home.write(SETTINGS, text);
+        assert_eq!(home.darf(&["lint", "--fix"]).status, 1);
+        assert_eq!(home.read(SETTINGS), text);
+    }
+}
+
+#[test]
+fn a_file_with_two_names_is_repaired_once_and_a_managed_one_not_even_by_name() {
+    let home = home();
+    home.write(SETTINGS, UNTIDY);
+    home.link(".claude/settings.json", "../../../.claude/settings.json");
+    assert_eq!(home.darf(&["lint", "--fix", "--json"]).json()["repairs"], 4);
+    assert_eq!(home.read(SETTINGS), TIDIED);
+
+    home.write("~/managed-settings.json", UNTIDY);
+    home.darf(&["lint", "--fix", "../../managed-settings.json"]);
+    assert_eq!(home.read("~/managed-settings.json"), UNTIDY);
+}
+
+#[test]
+fn a_secret_that_lacks_its_quotes_is_not_printed() {
+    let home = home();
+    home.write(SETTINGS, "{\"env\": {\n\"DB_PASSWORD\": hunter2hunter2\n}}");
+    assert_eq!(findings(&home)[0]["excerpt"], "\"DB_PASSWORD\": ***");
+}

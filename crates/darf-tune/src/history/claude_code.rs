@@ -107,13 +107,16 @@ impl Translator for Lines {
         let stamp = line.timestamp;
         let time = || stamp.and_then(Time::from_stamp).unwrap_or_default();
         let blocks = line.message.take().map(|message| message.content).unwrap_or_default();
+        if line.kind == "user" && blocks.iter().any(|block| block.tool_use_id.is_some()) {
+            // A call that switches the branch was made on the earlier one.
+            self.results(&line, blocks, entries);
+            self.follow(&line, entries);
+            return Some(());
+        }
         self.follow(&line, entries);
         match &*line.kind {
             "assistant" if !self.is_open => return None,
             "assistant" => self.agent(&line, blocks, time(), entries),
-            "user" if blocks.iter().any(|block| block.tool_use_id.is_some()) => {
-                self.results(&line, blocks, entries);
-            }
             "attachment" if line.attachment?.kind.as_deref() != Some("queued_command") => {}
             "user" | "attachment" => {
                 let said = darf_hosts::claude_code::message(&serde_json::from_str(text).ok()?);

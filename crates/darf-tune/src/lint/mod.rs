@@ -5,6 +5,7 @@ mod overlap;
 mod repair;
 mod rules;
 
+use std::collections::HashSet;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
@@ -110,8 +111,12 @@ pub fn files_in_force(engine: &Engine, project: &Path) -> Result<Vec<SettingsFil
     Ok(engine.policy(project)?.files().cloned().collect())
 }
 
-/// A file that the person named, in the scope that its place suggests.
+/// A file that the person named, in the scope that it is in force in, or that its place suggests.
 pub fn named_file(engine: &Engine, project: &Path, path: PathBuf) -> SettingsFile {
+    let mut in_force = files_in_force(engine, project).unwrap_or_default().into_iter();
+    if let Some(file) = in_force.find(|file| file.path.as_ref() == Some(&path)) {
+        return file;
+    }
     let folder = path.parent().unwrap_or(project);
     let (scope, anchor) = match folder.parent().filter(|_| folder.ends_with(".claude")) {
         _ if path == engine.options().user_settings() => (Scope::User, folder),
@@ -144,12 +149,17 @@ pub fn repair(
 ) -> Result<Vec<(PathBuf, usize)>, Error> {
     let mut counts = vec![0; files.len()];
     for _ in 0..ROUNDS {
+        // One file may be there under two names, and the second's places are then out of date.
+        let mut written = HashSet::new();
         for ((document, flaws), count) in examine(engine, project, files)?.iter().zip(&mut counts) {
             let repairs = flaws.iter().filter(|(_, flaw)| is_fixable(document, flaw));
             let repairs: Vec<_> =
                 repairs.filter_map(|(span, flaw)| Some((span, flaw.repair.as_ref()?))).collect();
-            *count += repairs.len();
-            repair::write(document, &repairs)?;
+            let real = document.file.path.as_deref().and_then(|path| path.canonicalize().ok());
+            if !repairs.is_empty() && written.insert(real) {
+                *count += repairs.len();
+                repair::write(document, &repairs)?;
+            }
         }
     }
     let changed = files.iter().zip(counts).filter(|(_, count)| *count > 0);
@@ -157,7 +167,13 @@ pub fn repair(
 }
 
 fn is_fixable(document: &Document, flaw: &Flaw) -> bool {
-    flaw.repair.is_some() && document.file.scope != Scope::Managed
+    match flaw.repair {
+        _ if document.file.scope == Scope::Managed => false,
+        // The copy that would stay may be in the list that Claude Code does not read.
+        Some(Repair::Remove) => !document.has_a_list_twice(),
+        Some(Repair::Replace(_) | Repair::Add(_)) => true,
+        None => false,
+    }
 }
 
 fn examine(
@@ -199,13 +215,17 @@ fn place(document: &Document, span: Range<usize>, flaw: &Flaw) -> Finding {
     let shown = if whole.len() > LINE_BYTES { span.start..end } else { whole.clone() };
     let [before, marked, after] = [shown.start..span.start, span.start..end, end..shown.end]
         .map(|part| secrets::mask(document.slice(part)));
+    // The name that marks a value as secret may be in another part than the value.
+    let excerpt = secrets::mask(&format!("{before}{marked}{after}"));
+    let start = if excerpt.starts_with(&before) { before.len() } else { 0 };
+    let stop = excerpt.strip_suffix(&after).map_or(excerpt.len(), str::len).max(start);
     Finding {
         code: flaw.code,
         file: document.file.path.clone().unwrap_or_default(),
         line,
         column: document.slice(whole.start..span.start).chars().count() + 1,
-        underline: before.len()..before.len() + marked.len(),
-        excerpt: format!("{before}{marked}{after}"),
+        underline: start..stop,
+        excerpt,
         message: secrets::mask(&flaw.message),
         help: secrets::mask(&flaw.help),
         fixable: is_fixable(document, flaw),

@@ -15,6 +15,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
 use darf::effects::{Facts, MemoryFacts};
+use darf::limits::STACK_BYTES;
 use darf::{AuditRecord, Engine, Error, Grounds, Mode};
 use serde::Serialize;
 
@@ -23,9 +24,6 @@ pub use played::Played;
 use player::Player;
 pub use sources::{Recording, own_log, project_transcripts, recordings};
 pub use summary::{Counts, Listed, Summary};
-
-/// As much as a main thread has, which the limit on nesting counts on.
-const STACK_BYTES: usize = 8 << 20;
 
 const PROGRESS_EVERY: Duration = Duration::from_millis(200);
 
@@ -144,11 +142,7 @@ impl Replay {
                 }
             }
             let broken = threads.into_iter().filter_map(|thread| thread.join().err()).count();
-            if broken > 0 {
-                Err(failed(&"it broke inside, which is a fault in darf"))
-            } else {
-                Ok(())
-            }
+            if broken > 0 { Err(failed(&Error::Panic)) } else { Ok(()) }
         })?;
         reading.failures.sort();
         Ok((tally, reading))
