@@ -3,10 +3,39 @@
 use std::path::{Path, PathBuf};
 
 use darf::Options;
+use serde::Serialize;
 use serde_json::Value;
 
 use crate::hook_file::{self, Layout};
-use crate::{Check, Health, Host, probe};
+use crate::{Host, pointer, probe};
+
+/// How one thing that `darf doctor` looks at stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Health {
+    /// It works.
+    Good,
+    /// It is worth knowing.
+    Note,
+    /// darf is not in force, or not wholly.
+    Fault,
+}
+
+/// One finding of `darf doctor`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+pub struct Check {
+    /// How it stands.
+    pub health: Health,
+    /// What was found and, for a fault, the cure.
+    pub message: String,
+}
+
+impl Health {
+    /// A finding of this health.
+    pub fn says(self, message: impl Into<String>) -> Check {
+        Check { health: self, message: message.into() }
+    }
+}
 
 /// A file that may hold hooks, as the client reads it.
 pub(crate) struct Wired {
@@ -96,15 +125,16 @@ pub(crate) fn try_hook(
             format!("The hook is in {path}. A project's commands are not run to try them.");
         return Health::Note.says(message);
     };
-    if let Some(check) = crate::wiring::observation(command) {
-        return check;
+    if command.contains(" --observe") {
+        return Health::Note.says(
+            "The hook only observes: it logs verdicts and enforces nothing. Install it again \
+             without --observe to enforce them.",
+        );
     }
     let payload = host.test_call(project).to_string();
     let printed = probe::run(command, project, &payload).unwrap_or_else(|e| e.to_string());
     let answer: Value = serde_json::from_str(&printed).unwrap_or_default();
-    let fields =
-        ["/hookSpecificOutput/permissionDecision", "/permissionDecision", "/decision", "/verdict"];
-    match fields.iter().find_map(|field| answer.pointer(field)?.as_str()) {
+    match pointer::text(&answer, host.verdict_place()) {
         Some("deny" | "ask") => {
             Health::Good.says(format!("The hook in {path} is live: it stopped a test call."))
         }

@@ -61,7 +61,7 @@ pub fn answer_payload(
     let cause = match catch_unwind(AssertUnwindSafe(|| handle(host, engine, options, payload))) {
         Ok(Ok(reply)) => return write(reply),
         Ok(Err(error)) => error.to_string(),
-        Err(_) => "it failed inside, which is a fault in darf".to_owned(),
+        Err(_) => Error::Panic.to_string(),
     };
     let reply = match payload.happening {
         Happening::Call { .. } | Happening::Question(_) => Reply::failure(cause),

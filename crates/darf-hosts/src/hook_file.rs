@@ -4,12 +4,12 @@
 use std::path::Path;
 
 use darf::Error;
-use jsonc_parser::cst::{CstArray, CstNode, CstObject, CstRootNode};
+use jsonc_parser::cst::{CstArray, CstNode, CstObject, CstObjectProp, CstRootNode};
 use jsonc_parser::{ParseOptions, json};
 use serde_json::Value;
 
 use crate::Installation;
-use crate::wiring::is_installed;
+use crate::wiring::{is_installed, is_marked};
 
 /// Which hooks a host gets.
 pub(crate) struct Layout {
@@ -84,6 +84,25 @@ fn edit(file: &Path, change: impl FnOnce(&CstObject) -> Option<()>) -> Result<bo
     Ok(after != before)
 }
 
+/// The members with this name. If there are several, a client reads the last.
+fn members(object: &CstObject, name: &str) -> Vec<CstObjectProp> {
+    let mut members = object.properties();
+    members.retain(|member| member.decoded_name().as_deref() == Some(name));
+    members
+}
+
+/// The object that a client finds under `name`, which is made if there is nothing.
+fn object_in(object: &CstObject, name: &str) -> Option<CstObject> {
+    let last = members(object, name).pop();
+    last.map_or_else(|| object.object_value_or_create(name), |member| member.object_value())
+}
+
+/// The same for a list.
+fn list_in(object: &CstObject, name: &str) -> Option<CstArray> {
+    let last = members(object, name).pop();
+    last.map_or_else(|| object.array_value_or_create(name), |member| member.array_value())
+}
+
 fn command_of(hook: &CstNode) -> Option<String> {
     hook.as_object()?.get("command")?.value()?.as_string_lit()?.decoded_value().ok()
 }
@@ -128,9 +147,9 @@ impl Layout {
     /// Adds the hooks in groups, as Claude Code has them.
     pub fn install(&self, file: &Path, installation: &Installation) -> Result<bool, Error> {
         edit(file, |top| {
-            let events = top.object_value_or_create("hooks")?;
+            let events = object_in(top, "hooks")?;
             for (event, command) in self.commands(installation) {
-                let groups = events.array_value_or_create(event)?;
+                let groups = list_in(&events, event)?;
                 let is_current = |hook: &CstNode| {
                     command_of(hook).as_ref() == Some(&command)
                         && self.timeout.is_none_or(|limit| timeout_of(hook) >= Some(limit.into()))
@@ -151,28 +170,37 @@ impl Layout {
     }
 }
 
+/// Takes darf's hooks out. A file that has none need not parse.
 pub(crate) fn uninstall(file: &Path) -> Result<bool, Error> {
+    if !is_marked(file)? {
+        return Ok(false);
+    }
     edit(file, |top| {
-        let Some(events) = top.object_value("hooks") else { return Some(()) };
-        let mut removed = false;
-        for event in events.properties() {
-            let Some(groups) = event.array_value().filter(remove) else { continue };
-            removed = true;
-            if groups.elements().is_empty() {
-                event.remove();
-            }
-        }
-        if removed && events.properties().is_empty() {
-            top.get("hooks")?.remove();
-        }
+        members(top, "hooks").into_iter().for_each(remove_from_events);
         Some(())
     })
+}
+
+/// Removes darf's hooks from every event, with the lists and the object that this leaves empty.
+fn remove_from_events(hooks: CstObjectProp) {
+    let Some(events) = hooks.object_value() else { return };
+    let mut removed = false;
+    for event in events.properties() {
+        let Some(groups) = event.array_value().filter(remove) else { continue };
+        removed = true;
+        if groups.elements().is_empty() {
+            event.remove();
+        }
+    }
+    if removed && events.properties().is_empty() {
+        hooks.remove();
+    }
 }
 
 /// Adds the rules that a list of `permissions` lacks, and returns whether there were any.
 pub fn add_rules(file: &Path, list: &str, rules: &[String]) -> Result<bool, Error> {
     edit(file, |top| {
-        let list = top.object_value_or_create("permissions")?.array_value_or_create(list)?;
+        let list = list_in(&object_in(top, "permissions")?, list)?;
         let text = |rule: &CstNode| rule.as_string_lit()?.decoded_value().ok();
         let present: Vec<_> = list.elements().iter().filter_map(text).collect();
         for rule in rules.iter().filter(|rule| !present.contains(rule)) {

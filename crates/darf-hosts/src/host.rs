@@ -86,6 +86,11 @@ pub trait Host: Sync {
     /// The payload of a call in `project` that no set-up lets run unasked.
     fn test_call(&self, project: &Path) -> serde_json::Value;
 
+    /// Where the answer to a call has its verdict, as a JSON pointer.
+    fn verdict_place(&self) -> &'static str {
+        "/hookSpecificOutput/permissionDecision"
+    }
+
     /// Wires darf into `file`, and returns whether that changed anything.
     fn install(&self, file: &Path, installation: &Installation) -> Result<bool, Error>;
 

@@ -71,6 +71,8 @@ pub fn uninstall(host: &dyn Host, options: &Options, file: &Path) -> Result<bool
     };
     match receipt.before {
         Some(text) => darf::replace_file(file, text.as_bytes())?,
+        // Removing the link would leave the hooks in the file behind it.
+        None if file.is_symlink() => {}
         None => std::fs::remove_file(file).map_err(Error::at(file))?,
     }
     // The earlier text may hold hooks that were installed without a receipt, and a host may have

@@ -1,11 +1,10 @@
-//! The command that a host is told to run, and what `darf doctor` finds out about it.
+//! The command that a host is told to run, and the files that it is written into.
 
 use std::path::{Path, PathBuf};
 
 use darf::{Error, Options};
-use serde::Serialize;
 
-use crate::HookOptions;
+use crate::{HookOptions, Host};
 
 /// Ends every command that darf installs, so that it finds its own again wherever the binary is.
 pub(crate) const MARK: &str = " # darf hook";
@@ -71,11 +70,14 @@ pub(crate) fn is_installed(command: &str) -> bool {
     command.ends_with(MARK)
 }
 
-/// What `darf doctor` says of a hook command that only observes.
-pub(crate) fn observation(command: &str) -> Option<Check> {
-    let message = "The hook only observes: it logs verdicts and enforces nothing. Install it \
-                   again without --observe to enforce them.";
-    command.contains(" --observe").then(|| Health::Note.says(message))
+/// Whether a file holds anything that `darf install` wrote, even if it no longer parses.
+pub(crate) fn is_marked(file: &Path) -> Result<bool, Error> {
+    Ok(darf::read_text(file)?.is_some_and(|text| text.contains(MARK)))
+}
+
+/// Whether darf has been installed in a host, for this person or for the whole machine.
+pub fn is_wired(host: &dyn Host, options: &Options, managed: bool) -> bool {
+    host.hook_file(options, managed).is_some_and(|file| is_marked(&file).unwrap_or(false))
 }
 
 /// The folder that an environment variable names.
@@ -101,39 +103,11 @@ pub(crate) fn write_own(file: &Path, text: &str) -> Result<bool, Error> {
 
 /// Removes a file that is darf's alone, and returns whether there was one.
 pub(crate) fn remove_own(file: &Path) -> Result<bool, Error> {
-    let is_ours = darf::read_text(file)?.is_some_and(|text| text.contains(MARK));
+    let is_ours = is_marked(file)?;
     if is_ours {
         std::fs::remove_file(file).map_err(Error::at(file))?;
         // The folder goes only if it is empty.
         let _ = file.parent().map(std::fs::remove_dir);
     }
     Ok(is_ours)
-}
-
-/// How one thing that `darf doctor` looks at stands.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Health {
-    /// It works.
-    Good,
-    /// It is worth knowing.
-    Note,
-    /// darf is not in force, or not wholly.
-    Fault,
-}
-
-/// One finding of `darf doctor`.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Check {
-    /// How it stands.
-    pub health: Health,
-    /// What was found and, for a fault, the cure.
-    pub message: String,
-}
-
-impl Health {
-    /// A finding of this health.
-    pub fn says(self, message: impl Into<String>) -> Check {
-        Check { health: self, message: message.into() }
-    }
 }

@@ -1,6 +1,5 @@
 //! `darf boundaries`.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -10,7 +9,7 @@ use serde_json::json;
 use super::place;
 use crate::arguments::{Boundaries, BoundaryAction};
 use crate::failure::{Failure, Outcome};
-use crate::terminal::say;
+use crate::terminal::{print_json, say};
 
 /// A boundary that the person can act on.
 struct Entry {
@@ -40,7 +39,7 @@ impl Entry {
 pub fn run(engine: &Engine, arguments: &Boundaries) -> Outcome {
     let entries = entries(engine, &std::env::current_dir()?, arguments.session.as_deref())?;
     match &arguments.action {
-        None if arguments.json => print_json(&entries)?,
+        None if arguments.json => print_json(&to_json(&entries))?,
         None => print(&entries)?,
         Some(BoundaryAction::Lift { id }) => lift(engine, choose(&entries, id.as_deref())?)?,
         Some(BoundaryAction::Keep { id }) => keep(choose(&entries, id.as_deref())?)?,
@@ -99,7 +98,7 @@ fn listing(entries: &[&Entry]) -> String {
     lines.join("\n")
 }
 
-fn print_json(entries: &[Entry]) -> std::io::Result<()> {
+fn to_json(entries: &[Entry]) -> serde_json::Value {
     let describe = |entry: &Entry| {
         let (session, file) = match &entry.origin {
             Origin::Session(session) => (Some(&session.id), None),
@@ -111,7 +110,7 @@ fn print_json(entries: &[Entry]) -> std::io::Result<()> {
             "session": session, "file": file,
         })
     };
-    writeln!(std::io::stdout(), "{}", entries.iter().map(describe).collect::<serde_json::Value>())
+    entries.iter().map(describe).collect()
 }
 
 fn choose<'e>(entries: &'e [Entry], id: Option<&str>) -> Result<&'e Entry, Failure> {
@@ -133,9 +132,15 @@ fn choose<'e>(entries: &'e [Entry], id: Option<&str>) -> Result<&'e Entry, Failu
 fn lift(engine: &Engine, entry: &Entry) -> Result<(), Failure> {
     match &entry.origin {
         Origin::Session(session) => drop(engine.session(&session.id)?.lift(entry.boundary.id)?),
-        Origin::File(_) => engine.dismiss(&entry.project, &entry.boundary.words)?,
+        Origin::File(file) => {
+            // An agent that was started in a subfolder has that folder for its project.
+            let folders = file.ancestors().skip(1);
+            for project in folders.take_while(|folder| folder.starts_with(&entry.project)) {
+                engine.dismiss(project, &entry.boundary.words)?;
+            }
+        }
     }
-    Ok(say!("Lifted: \"{}\"", entry.boundary.words)?)
+    Ok(say!("Lifted in {}: \"{}\"", entry.project.display(), entry.boundary.words)?)
 }
 
 fn keep(entry: &Entry) -> Result<(), Failure> {
@@ -144,7 +149,7 @@ fn keep(entry: &Entry) -> Result<(), Failure> {
         let words = &entry.boundary.words;
         return Err(Failure::Usage(format!("no deny rule says the same as \"{words}\"")));
     }
-    let file = entry.project.join(".claude/settings.local.json");
+    let file = place::local_settings(&entry.project);
     darf_hosts::claude_code::add_rules(&file, "deny", &rules)?;
     Ok(say!("{} now denies {}.", file.display(), rules.join(", "))?)
 }

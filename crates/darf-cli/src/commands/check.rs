@@ -11,7 +11,7 @@ use serde_json::json;
 use super::place;
 use crate::arguments::Check;
 use crate::failure::{Failure, Outcome};
-use crate::terminal::{inert, say};
+use crate::terminal::{inert, print_json, say};
 
 /// How many effects are listed before the rest is counted.
 const EFFECTS_SHOWN: usize = 12;
@@ -37,7 +37,7 @@ pub fn run(engine: &Engine, check: Check) -> Outcome {
             fields.insert("effects".into(), json!(effects(&explanation.analysis)));
             fields.insert("notices".into(), json!(explanation.notices));
         }
-        writeln!(std::io::stdout(), "{answer}")?;
+        print_json(&answer)?;
     } else {
         print(&call, &explanation, &format!("{}/", cwd.display()))?;
     }

@@ -1,17 +1,16 @@
 //! `darf doctor`.
 
-use std::io::Write;
 use std::path::Path;
 use std::process::ExitCode;
 
 use darf::Engine;
-use darf_hosts::{Check, HOSTS, Health, Host, absence};
+use darf_hosts::{Check, HOSTS, Health, Host, absence, is_wired};
 use serde_json::json;
 
 use super::{install, place};
 use crate::arguments::Doctor;
 use crate::failure::Outcome;
-use crate::terminal::say;
+use crate::terminal::{print_json, say};
 
 pub fn run(engine: &Engine, doctor: &Doctor) -> Outcome {
     let project = place::project(engine, &std::env::current_dir()?);
@@ -36,7 +35,7 @@ pub fn run(engine: &Engine, doctor: &Doctor) -> Outcome {
 
     let healthy = checks.iter().all(|check| check.health != Health::Fault);
     if doctor.json {
-        writeln!(std::io::stdout(), "{}", json!({ "healthy": healthy, "checks": checks }))?;
+        print_json(&json!({ "healthy": healthy, "checks": checks }))?;
     } else {
         for Check { health, message } in &checks {
             let mark = match health {
@@ -53,8 +52,12 @@ pub fn run(engine: &Engine, doctor: &Doctor) -> Outcome {
 /// The checks of each agent that darf is wired into. The others are a fault only if they are all.
 fn all_hosts(engine: &Engine, project: &Path) -> Vec<Check> {
     let examined = HOSTS.map(|host| (host, host.examine(engine, project)));
-    let is_wired = |(host, checks): &(&dyn Host, Vec<Check>)| !checks.contains(&absence(*host));
-    let (wired, absent): (Vec<_>, Vec<_>) = examined.into_iter().partition(is_wired);
+    // Hooks in a file that the agent rejects are not in force, and were meant to be.
+    let is_meant = |(host, checks): &(&dyn Host, Vec<Check>)| {
+        !checks.contains(&absence(*host))
+            || [false, true].into_iter().any(|managed| is_wired(*host, engine.options(), managed))
+    };
+    let (wired, absent): (Vec<_>, Vec<_>) = examined.into_iter().partition(is_meant);
     let health = if wired.is_empty() { Health::Fault } else { Health::Note };
     let found = absent.into_iter().filter(|(host, _)| install::is_found(engine, *host));
     let lowered = |check: Check| health.says(check.message);

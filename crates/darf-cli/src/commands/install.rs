@@ -7,11 +7,11 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use darf::{Config, Engine, Error, Mode};
-use darf_hosts::{HOSTS, Health, Host, Installation};
+use darf_hosts::{HOSTS, Health, Host, Installation, absence, is_wired};
 
 use super::{lasting, place};
 use crate::arguments::{Install, Uninstall};
-use crate::failure::{Failure, Outcome};
+use crate::failure::{self, Failure, Outcome};
 use crate::terminal::say;
 
 /// Starts the system-wide configuration that `install --managed` writes, and marks it as such.
@@ -28,6 +28,10 @@ pub fn install(engine: &Engine, install: &Install) -> Outcome {
             return Err(Failure::Usage(format!("--sandbox does not work with {}", host.name())));
         }
         darf_sandbox::probe()?;
+    }
+    if install.managed {
+        // Every user must be able to enter the folders that are made.
+        rustix::process::umask(rustix::fs::Mode::WGRP | rustix::fs::Mode::WOTH);
     }
     hosts.into_iter().try_for_each(|host| install_in(engine, host, install))?;
     Ok(ExitCode::SUCCESS)
@@ -98,8 +102,13 @@ fn install_in(engine: &Engine, host: &dyn Host, install: &Install) -> Result<(),
         say!("{}", host.advice())?;
     }
     let project = place::project(engine, &std::env::current_dir()?);
-    let checks = host.examine(engine, &project);
-    for check in checks.iter().filter(|check| check.health == Health::Fault) {
+    let mut faults = host.examine(engine, &project);
+    faults.retain(|check| check.health == Health::Fault);
+    if faults.len() > 1 {
+        // Another fault says why, and installing again would not help.
+        faults.retain(|check| *check != absence(host));
+    }
+    for check in faults {
         say!("warning: {}", check.message)?;
     }
     Ok(())
@@ -124,24 +133,37 @@ fn configure_system(engine: &Engine, mode: Option<Mode>) -> Result<(), Failure> 
     Ok(())
 }
 
+/// A file that cannot be changed is reported, and does not keep darf in the other agents.
 pub fn uninstall(engine: &Engine, uninstall: &Uninstall) -> Outcome {
-    let mut changed = false;
+    let (options, mut changed, mut failed) = (engine.options(), false, None);
     for host in uninstall.host.map_or(HOSTS.to_vec(), |host| vec![host]) {
-        let Some(file) = host.hook_file(engine.options(), uninstall.managed) else { continue };
-        if darf_hosts::uninstall(host, engine.options(), &file)? {
-            changed = true;
-            say!("Removed from {}.", file.display())?;
+        let Some(file) = host.hook_file(options, uninstall.managed) else { continue };
+        match darf_hosts::uninstall(host, options, &file) {
+            Ok(false) => {}
+            Ok(true) => {
+                changed = true;
+                say!("Removed from {}.", file.display())?;
+            }
+            Err(error) => failed = Some(failure::report(error.into())),
         }
     }
-    let file = engine.options().system_folder().join(Config::FILE);
-    if uninstall.managed
-        && darf::read_text(&file)?.is_some_and(|t| t.starts_with(WRITTEN_BY_INSTALL))
-    {
-        fs::remove_file(&file).map_err(Error::at(&file))?;
-        say!("Removed {}.", file.display())?;
-    } else if !changed {
+    if uninstall.managed && !HOSTS.iter().any(|host| is_wired(*host, options, true)) {
+        changed |= release_system(engine)?;
+    }
+    if !changed && failed.is_none() {
         say!("darf was not installed.")?;
     }
-    lasting::remove_copy(engine.options(), uninstall.managed)?;
-    Ok(ExitCode::SUCCESS)
+    lasting::remove_copy(options, uninstall.managed)?;
+    Ok(failed.unwrap_or(ExitCode::SUCCESS))
+}
+
+/// Removes what [`configure_system`] wrote, and returns whether it was there.
+fn release_system(engine: &Engine) -> Result<bool, Failure> {
+    let file = engine.options().system_folder().join(Config::FILE);
+    let is_ours = darf::read_text(&file)?.is_some_and(|text| text.starts_with(WRITTEN_BY_INSTALL));
+    if is_ours {
+        fs::remove_file(&file).map_err(Error::at(&file))?;
+        say!("Removed {}.", file.display())?;
+    }
+    Ok(is_ours)
 }

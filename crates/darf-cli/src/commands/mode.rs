@@ -1,6 +1,5 @@
 //! `darf mode`.
 
-use std::io::Write;
 use std::process::ExitCode;
 use std::time::Duration;
 
@@ -10,7 +9,7 @@ use serde_json::json;
 
 use super::place;
 use crate::failure::{Failure, Outcome};
-use crate::terminal::say;
+use crate::terminal::{print_json, say};
 
 /// Not every host reports a session's end, so one that is this much older than the latest is left out.
 const ABANDONED: Duration = Duration::from_secs(30 * 60);
@@ -34,11 +33,7 @@ pub fn run(engine: &Engine, arguments: &Arguments) -> Outcome {
         None if arguments.json => {
             let entry =
                 |it: &Listing| json!({ "session": it.id, "project": it.project, "mode": it.mode });
-            writeln!(
-                std::io::stdout(),
-                "{}",
-                json!(sessions.iter().map(entry).collect::<Vec<_>>())
-            )?;
+            print_json(&sessions.iter().map(entry).collect::<serde_json::Value>())?;
         }
         None if sessions.is_empty() => say!("There is no session.")?,
         None => say!("{}", listing(&sessions))?,

@@ -20,6 +20,11 @@ pub fn project(engine: &Engine, folder: &Path) -> PathBuf {
     inside.find(has_settings).map_or_else(|| root.clone(), Path::to_owned)
 }
 
+/// The settings file that commands add rules to.
+pub fn local_settings(project: &Path) -> PathBuf {
+    project.join(".claude/settings.local.json")
+}
+
 /// The sessions that the person may mean, the most recently active first: those whose id starts
 /// with `id`, or else those of the project that `folder` is in, or else those of any project.
 pub fn sessions(engine: &Engine, folder: &Path, id: Option<&str>) -> Result<Vec<Listing>, Failure> {

@@ -114,3 +114,19 @@ fn an_agent_cannot_free_itself_even_in_bypass() {
     assert_eq!(commands.map(|command| session.verdict(command)), ["ask"; 6]);
     assert_eq!(session.verdict("darf boundaries"), "allow");
 }
+
+#[test]
+fn a_dismissal_reaches_a_session_that_was_started_in_a_subfolder() {
+    let mut home = home();
+    home.write("web/AGENTS.md", "Do not edit `vendor/`.\n");
+    home.project.push("web");
+    let mut session = Decide::started(&home, "s", "auto");
+    assert_eq!(session.verdict("echo x > vendor/a"), "deny");
+    assert_eq!(home.darf(&["boundaries", "lift", "p1"]).status, 0);
+    assert_eq!(session.verdict("echo x > vendor/a"), "allow");
+}
+
+#[test]
+fn only_a_folder_can_be_trusted() {
+    assert_holds(home().darf(&["trust", "README.md"]).err, "README.md is not a folder");
+}

@@ -1,5 +1,7 @@
 //! `darf install`, `uninstall` and `doctor`.
 
+use std::os::unix::fs::MetadataExt;
+
 use darf_testkit::{Endpoint, Run};
 use serde_json::Value;
 
@@ -172,4 +174,95 @@ fn a_managed_install_pins_a_configuration_that_users_cannot_override() {
     home.darf(&["uninstall", "--managed"]);
     assert!(!home.locate("~/managed-settings.json").exists());
     assert!(!home.locate("~/darf/config.toml").exists());
+}
+
+#[test]
+fn uninstall_keeps_a_link_that_has_taken_the_files_place() {
+    let home = home();
+    home.darf(&INSTALL);
+    std::fs::rename(home.locate(SETTINGS), home.locate("~/claude.json")).unwrap();
+    home.link(SETTINGS, "../claude.json");
+    home.darf(&["uninstall"]);
+    assert_eq!(home.read(SETTINGS).trim(), "{}");
+    assert!(home.locate(SETTINGS).is_symlink());
+}
+
+#[test]
+fn a_file_that_root_edits_keeps_its_owner() {
+    let home = home();
+    home.write(SETTINGS, "{}");
+    // For anybody but root this fails, and the file stays theirs.
+    let _ = std::os::unix::fs::chown(home.locate(SETTINGS), Some(1234), Some(1234));
+    let owner = || home.locate(SETTINGS).metadata().map(|it| (it.uid(), it.gid())).unwrap();
+    let before = owner();
+    assert_eq!(home.darf(&INSTALL).status, 0);
+    assert_eq!(owner(), before);
+}
+
+#[test]
+fn of_a_key_that_is_there_twice_the_last_gets_the_hooks_and_both_lose_them() {
+    let home = home();
+    home.darf(&INSTALL);
+    let installed = home.read(SETTINGS);
+    let open = installed.trim_end().strip_suffix('}').unwrap();
+    home.write(SETTINGS, format!(r#"{open}, "hooks": {{}} }}"#));
+    home.darf(&INSTALL);
+    assert_eq!(home.darf(&["doctor", "claude-code"]).status, 0);
+    home.write(SETTINGS, home.read(SETTINGS) + "\n");
+    home.darf(&["uninstall"]);
+    assert!(!home.read(SETTINGS).contains("darf hook"));
+}
+
+#[test]
+fn one_agents_broken_file_fails_doctor_and_does_not_keep_darf_in_the_others() {
+    let home = home();
+    home.darf(&INSTALL);
+    home.darf(&["install", "opencode"]);
+    home.write(SETTINGS, home.read(SETTINGS) + "}");
+    home.write("~/.gemini/settings.json", "{");
+    assert_holds(home.darf(&["doctor"]).out, "FAULT claude-code: Claude Code rejects");
+    let run = home.darf(&["uninstall"]);
+    assert_eq!((run.status, run.err.lines().count()), (2, 1));
+    assert_holds(run.err, ".claude/settings.json");
+    assert!(!home.locate("~/.config/opencode/plugins/darf.js").exists());
+}
+
+#[test]
+fn codexs_configuration_keeps_its_line_ends() {
+    let (home, file, mine) = (home(), "~/.codex/config.toml", "model = \"x\"\r\n");
+    home.write(file, mine);
+    home.darf(&["install", "codex"]);
+    assert_holds(home.read(file), "\r\n\r\n[mcp_servers.darf] # darf hook\r\n");
+    home.darf(&["uninstall"]);
+    assert_eq!(home.read(file), mine);
+}
+
+#[test]
+fn the_pinned_configuration_is_open_to_all_and_goes_with_the_last_managed_hook() {
+    let home = home();
+    let darf = home.darf_command(&["install", "codex", "--managed"]);
+    let mut shell = home.command("sh");
+    shell.args(["-c", "umask 077; exec \"$@\"", "sh"]).arg(darf.get_program());
+    assert_eq!(Run::of(shell.args(darf.get_args()), b"").status, 0);
+    let mode = |folder| home.locate(folder).metadata().unwrap().mode() & 0o777;
+    assert_eq!(["~/darf", "~/codex"].map(mode), [0o755; 2]);
+
+    home.darf(&["install", "gemini", "--managed"]);
+    let is_pinned = ["codex", "gemini"].map(|host| {
+        home.darf(&["uninstall", host, "--managed"]);
+        home.locate("~/darf/config.toml").exists()
+    });
+    assert_eq!(is_pinned, [true, false]);
+}
+
+#[test]
+fn a_slip_in_a_configuration_names_its_line_and_does_not_quote_it() {
+    let home = home();
+    home.darf(&["install", "codex"]);
+    home.write("~/.config/darf/config.toml", "[model]\napi-key = 'hunter2'\n");
+    home.write("~/.codex/config.toml", "\n\nkey = hunter2\n");
+    let (check, doctor) = (home.darf(&["check", "ls"]).out, home.darf(&["doctor"]).out);
+    assert_holds(&check, "darf/config.toml: line 2: unknown field `api-key`");
+    assert_holds(&doctor, ".codex/config.toml: line 3: ");
+    assert!(!(check + &doctor).contains("hunter2"));
 }

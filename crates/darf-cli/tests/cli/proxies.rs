@@ -177,3 +177,15 @@ fn the_acp_proxy_keeps_the_mode_and_tells_the_agent_of_plans() {
     assert_eq!(set["result"]["configOptions"][0]["currentValue"], "acceptEdits");
     assert_holds(request("session/prompt", prompt), "Plan mode has ended");
 }
+
+#[test]
+fn leaving_plan_mode_has_no_always_either() {
+    let home = home();
+    let mut proxy = acp(&home);
+    let option = |kind| json!({ "optionId": kind, "kind": kind });
+    let options = ["allow_always", "allow_once", "reject_once"].map(option);
+    let call = json!({ "toolCallId": "t", "kind": "switch_mode" });
+    let params = json!({ "sessionId": "s", "toolCall": call, "options": options });
+    let shown = proxy.request(2, "session/request_permission", params);
+    assert_eq!(after_updates(&mut proxy, shown)["params"]["options"], json!(options[1..]));
+}

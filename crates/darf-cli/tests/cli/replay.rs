@@ -181,3 +181,24 @@ fn never_suggests_a_rule_that_would_have_covered_a_hazard_even_an_approved_one()
     assert_eq!(proposal["rules"], json!([{ "rule": "Bash(cargo test *)", "prompts": 2 }]));
     assert_eq!(proposal["withheld"], json!(["Bash(git commit *)"]));
 }
+
+#[test]
+fn a_call_that_switches_the_branch_keeps_its_recorded_prompt() {
+    let home = home();
+    let mut past = transcript(&home);
+    past.source = Some("user_temporary");
+    let (call, result) = past.run(&["git checkout -b fix"]).text.split_once('\n').unwrap();
+    keep(&home, "a", format!("{call}\n{}", result.replace("feature/login", "fix")));
+    let summary = replay(&home, &[]);
+    assert_eq!([&summary["prompts_then"], &summary["prompts_estimated"]], [1, 0]);
+}
+
+#[test]
+fn words_after_an_editors_context_are_the_persons() {
+    let home = home();
+    let text = transcript(&home).say("WORDS").run(&["git push"]).text.clone();
+    let opened = "<ide_opened_file>The user opened a.rs.</ide_opened_file>";
+    let blocks = [opened, "Don't push."].map(|text| json!({ "type": "text", "text": text }));
+    keep(&home, "a", text.replace("\"WORDS\"", &json!(blocks).to_string()));
+    assert_eq!(replay(&home, &[])["stopped_by"], json!({ "boundary": 1 }));
+}

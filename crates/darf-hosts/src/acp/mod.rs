@@ -13,7 +13,8 @@ use darf::{Decision, Engine, Error, Mode, Start, Verdict};
 use serde_json::{Value, json};
 use thread::{Thread, session_id};
 
-use crate::relay::message::{INTERNAL, items, response, text};
+use crate::pointer::{items, text};
+use crate::relay::message::{INTERNAL, response};
 use crate::relay::{self, Message, Outbox, Route};
 use crate::{action, wording};
 
@@ -81,12 +82,19 @@ fn outcome(option: Option<&Value>) -> Value {
     }
 }
 
-/// A request as the person gets it: with darf's reason, and without "always", after which the agent
-/// would stop asking.
-fn for_person(mut request: Value, decision: &Decision, has_once: bool) -> Value {
-    if let Some(options) = request.pointer_mut("/params/options").and_then(Value::as_array_mut) {
-        options.retain(|option| !has_once || text(option, "/kind") != Some("allow_always"));
+/// A permission request without "always", after which the agent would stop asking, unless that is
+/// its only yes.
+fn without_always(mut request: Value) -> Value {
+    if let Some(options) = request.pointer_mut("/params/options").and_then(Value::as_array_mut)
+        && options.iter().any(|option| text(option, "/kind") == Some("allow_once"))
+    {
+        options.retain(|option| text(option, "/kind") != Some("allow_always"));
     }
+    request
+}
+
+/// A permission request with darf's reason.
+fn with_reason(mut request: Value, decision: &Decision) -> Value {
     // New content replaces what the editor shows, so the reason joins only what the request has.
     if let Some(content) =
         request.pointer_mut("/params/toolCall/content").and_then(Value::as_array_mut)
@@ -181,7 +189,8 @@ impl Proxy {
         };
         if text(call, "/kind") == Some("switch_mode") {
             self.asked.insert(message.id().to_string(), question(thread, Vec::new()));
-            return Ok(Route::Pass);
+            out.tell_client(&without_always(message.whole()?));
+            return Ok(Route::Kept);
         }
         let (decision, parts) = thread.judge(&self.engine, call, out)?;
         let once = options_of(&params, "allow_once").next();
@@ -199,7 +208,7 @@ impl Proxy {
             }
             _ => {
                 self.asked.insert(message.id().to_string(), question(thread, parts));
-                out.tell_client(&for_person(message.whole()?, &decision, once.is_some()));
+                out.tell_client(&with_reason(without_always(message.whole()?), &decision));
             }
         }
         Ok(Route::Kept)

@@ -3,7 +3,7 @@
 use darf::Mode;
 use serde_json::{Value, json};
 
-use crate::relay::message::{items, text};
+use crate::pointer::{items, text};
 
 /// The id of the configuration option that holds the mode.
 pub(super) const OPTION: &str = "mode";

@@ -8,8 +8,8 @@ use serde_json::{Value, json};
 
 use super::{modes, tool_call};
 use crate::action::Origin;
+use crate::pointer::{items, text};
 use crate::relay::Outbox;
-use crate::relay::message::{items, text};
 use crate::wording;
 
 #[derive(Default)]

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use crate::action::{self, Action};
 use crate::patch;
-use crate::relay::message::{items, text};
+use crate::pointer::{items, text};
 
 /// Lays a later report on a call over the earlier ones. An empty field takes nothing away.
 pub(super) fn merge(known: &mut Value, later: &Value) {

@@ -6,7 +6,6 @@ mod transcript;
 
 use std::path::{Path, PathBuf};
 
-use darf::policy::Sources;
 use darf::{Engine, Error, Mode, Options, Reply};
 pub use protocol::EVENTS;
 use serde_json::{Value, json};
@@ -62,12 +61,7 @@ impl Host for ClaudeCode {
     }
 
     fn hook_file(&self, options: &Options, managed: bool) -> Option<PathBuf> {
-        Some(if managed {
-            let managed_file = options.managed_settings.clone();
-            Sources { managed_file, ..Sources::default() }.managed_path().to_owned()
-        } else {
-            options.user_settings()
-        })
+        Some(if managed { options.managed_file() } else { options.user_settings() })
     }
 
     fn merges_equal_hooks(&self) -> bool {

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::protocol;
 use crate::host::History;
+use crate::pointer::text;
 
 pub(super) fn history(path: &Path, session: &str) -> History {
     let mut history = History::default();
@@ -30,10 +31,6 @@ pub(super) fn history(path: &Path, session: &str) -> History {
     history
 }
 
-fn text<'e>(entry: &'e Value, pointer: &str) -> Option<&'e str> {
-    entry.pointer(pointer)?.as_str()
-}
-
 /// The message on one line of a transcript, if it may be the person's.
 pub fn message(entry: &Value) -> Option<(String, Speaker)> {
     let flags = ["isMeta", "isSidechain", "isCompactSummary"];
@@ -53,7 +50,9 @@ pub fn message(entry: &Value) -> Option<(String, Speaker)> {
     }
     let words = match content {
         Value::Array(blocks) => {
-            blocks.iter().filter_map(|block| text(block, "/text")).collect::<Vec<_>>().join("\n")
+            // An editor puts its open file or selection in a block of its own, before the words.
+            let texts = blocks.iter().filter_map(|block| text(block, "/text"));
+            texts.filter(|text| !text.starts_with("<ide_")).collect::<Vec<_>>().join("\n")
         }
         other => other.as_str()?.to_owned(),
     };

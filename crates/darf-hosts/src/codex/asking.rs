@@ -43,7 +43,8 @@ fn table(installation: &Installation) -> String {
 
 /// The text before darf's table and after it. The table ends with its run of keys.
 fn around(text: &str) -> Option<(&str, &str)> {
-    let (before, rest) = text.split_once(&format!("{HEADER}{MARK}\n"))?;
+    let (before, rest) = text.split_once(&format!("{HEADER}{MARK}"))?;
+    let (_, rest) = rest.split_once('\n')?;
     let keys = rest.split_inclusive('\n').take_while(|line| line.starts_with(char::is_lowercase));
     Some((before, rest.get(keys.map(str::len).sum()..)?))
 }
@@ -55,11 +56,13 @@ fn read(file: &Path) -> Result<String, Error> {
 
 /// Adds the server, and returns whether that changed anything.
 pub(super) fn install(file: &Path, installation: &Installation) -> Result<bool, Error> {
-    let (text, table) = (read(file)?, table(installation));
+    let text = read(file)?;
+    let line_break = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    let table = table(installation).replace('\n', line_break);
     let changed = match around(&text) {
         Some((before, after)) => format!("{before}{table}{after}"),
         None if text.is_empty() => table,
-        None => format!("{text}\n{table}"),
+        None => format!("{text}{line_break}{table}"),
     };
     let is_sound = changed != text && toml::from_str(&changed).is_ok_and(|it| is_installed(&it));
     if is_sound {
@@ -72,12 +75,12 @@ pub(super) fn install(file: &Path, installation: &Installation) -> Result<bool, 
 pub(super) fn uninstall(file: &Path) -> Result<bool, Error> {
     let text = read(file)?;
     let Some((before, after)) = around(&text) else { return Ok(false) };
-    let before = match before.strip_suffix('\n') {
+    let before = match before.strip_suffix("\r\n").or(before.strip_suffix('\n')) {
         Some(unspaced) if after.is_empty() || unspaced.ends_with('\n') => unspaced,
         _ => before,
     };
     let rest = format!("{before}{after}");
-    let left: Value = toml::from_str(&rest).map_err(|cause| Error::format(file, cause))?;
+    let left: Value = darf::parse_toml(file, &rest)?;
     if left.pointer("/mcp_servers/darf").is_some() {
         return Err(Error::format(file, format!("{HEADER} has been added to; remove it by hand")));
     }

@@ -18,11 +18,9 @@ pub(super) fn examine(
 ) -> Vec<Check> {
     let text = darf::read_text(config_file).ok().flatten().unwrap_or_default();
     let path = config_file.display();
-    let config: Value = match toml::from_str(&text) {
+    let config: Value = match darf::parse_toml(config_file, &text) {
         Ok(config) => config,
-        Err(cause) => {
-            return vec![Health::Fault.says(format!("Codex cannot read {path}: {cause}"))];
-        }
+        Err(error) => return vec![Health::Fault.says(format!("Codex {error}."))],
     };
     let is_off = |key: &&str| config.pointer(&format!("/features/{key}")) == Some(&json!(false));
     let switch = ["hooks", "codex_hooks"].into_iter().find(is_off);

@@ -75,6 +75,10 @@ impl Host for Copilot {
         json!({ "sessionId": "doctor", "cwd": project, "toolName": "bash", "toolArgs": arguments })
     }
 
+    fn verdict_place(&self) -> &'static str {
+        "/permissionDecision"
+    }
+
     fn examine(&self, engine: &Engine, project: &Path) -> Vec<Check> {
         let (options, mut checks) = (engine.options(), Vec::new());
         let files =

@@ -83,6 +83,10 @@ impl Host for Gemini {
         })
     }
 
+    fn verdict_place(&self) -> &'static str {
+        "/decision"
+    }
+
     fn examine(&self, engine: &Engine, project: &Path) -> Vec<Check> {
         let mut checks = Vec::new();
         let in_project = project.join(".gemini/settings.json");

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::elicitation::Questions;
 use super::server::{self, Tool};
-use crate::relay::message::text;
+use crate::pointer::text;
 use crate::relay::{Message, Outbox};
 use crate::{question, wording};
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use darf::Error;
 use serde_json::{Value, json};
 
-use crate::relay::message::text;
+use crate::pointer::text;
 use crate::relay::{Message, Outbox};
 
 /// The open questions, each with a `T` that says what it is about.

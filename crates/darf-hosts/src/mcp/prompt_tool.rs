@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::gate::{Gate, Settled};
 use super::server::{self, Tool};
-use crate::relay::message::text;
+use crate::pointer::text;
 use crate::relay::{Message, Outbox};
 
 const TOOL: &str = "check";

@@ -5,7 +5,8 @@ use serde_json::json;
 
 use super::gate::{Gate, Settled};
 use crate::action;
-use crate::relay::message::{push, text};
+use crate::pointer::text;
+use crate::relay::message::push;
 use crate::relay::{self, Message, Outbox, Route};
 
 pub(super) struct Proxy {

@@ -6,7 +6,8 @@ use darf::Error;
 use darf::effects::listed;
 use serde_json::{Value, json};
 
-use crate::relay::message::{NO_SUCH_METHOD, text};
+use crate::pointer::text;
+use crate::relay::message::NO_SUCH_METHOD;
 use crate::relay::{self, Exchange, Message, Outbox, Proxy, Route};
 
 /// The versions of the protocol that darf speaks, the newest first.

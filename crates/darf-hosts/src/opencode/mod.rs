@@ -85,6 +85,10 @@ impl Host for Opencode {
         json!({ "event": "call", "session": "doctor", "directory": project, "tool": "bash", "input": input })
     }
 
+    fn verdict_place(&self) -> &'static str {
+        "/verdict"
+    }
+
     fn examine(&self, engine: &Engine, project: &Path) -> Vec<Check> {
         let own = plugins(&self.folder(engine.options()));
         let in_project = plugins(&project.join(".opencode"));

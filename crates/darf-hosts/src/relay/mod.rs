@@ -11,12 +11,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use darf::Error;
+use darf::limits::STACK_BYTES;
 pub(crate) use message::{Message, Outbox};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use serde_json::Value;
-
-/// As much as a main thread has, which the limit on nesting is sized for.
-const STACK_BYTES: usize = 8 << 20;
 
 /// How often the peer is looked at. Its output may stay open after its death, in a child of its own.
 const GLANCE: Duration = Duration::from_millis(250);
@@ -53,8 +51,7 @@ pub(crate) struct Exchange<P> {
 }
 
 fn guarded(step: impl FnOnce() -> Result<Route, Error>) -> Result<Route, Error> {
-    let fault = |_| Err(Error::Event("it failed inside, which is a fault in darf".into()));
-    catch_unwind(AssertUnwindSafe(step)).unwrap_or_else(fault)
+    catch_unwind(AssertUnwindSafe(step)).unwrap_or(Err(Error::Panic))
 }
 
 impl<P: Proxy> Exchange<P> {

@@ -10,6 +10,7 @@ use serde_json::json;
 
 use super::counted;
 use super::past::Past;
+use crate::commands::place;
 use crate::failure::Outcome;
 use crate::terminal::{print_json, say};
 
@@ -36,7 +37,7 @@ impl Suggest {
         let trials = (Trial::new(self.mode, None)?, None);
         let proposal = self.past.play(engine, trials, || Needs::new(engine))?.0.propose(self.top);
         let rules: Vec<_> = proposal.rules.iter().map(|it| it.rule.clone()).collect();
-        let file = super::project(engine)?.join(".claude/settings.local.json");
+        let file = place::local_settings(&super::project(engine)?);
         if self.write && !rules.is_empty() {
             darf_hosts::claude_code::add_rules(&file, "allow", &rules)?;
         }
