@@ -23,6 +23,7 @@ pub const LOCK: Duration = Duration::from_secs(4);
 /// The stack of a thread that decides: as much as a main thread has, which the limit on nesting
 /// counts on.
 pub const STACK_BYTES: usize = 8 << 20;
+
 /// Why a decision was given up, as a clause.
 pub fn too_slow(limit: Duration) -> String {
     format!("it took longer than the limit of {} s", limit.as_secs())
