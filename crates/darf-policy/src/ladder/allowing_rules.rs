@@ -25,23 +25,26 @@ impl<'l, 'a> AllowRules<'l, 'a> {
         Self { ladder, paths: OnceCell::new() }
     }
 
-    /// The rules, latest first, without most of those about shell commands other than `commands`.
-    fn candidates(&self, commands: &[&str]) -> impl Iterator<Item = (&'a Rule, Form<'a>)> {
+    /// The rules that pass a quick look, latest first.
+    fn candidates(
+        &self,
+        may_matter: impl Fn(&Rule) -> bool,
+    ) -> impl Iterator<Item = (&'a Rule, Form<'a>)> {
         let rules = self.ladder.case.policy.rules().iter().rev();
         rules
-            .filter(|rule| rule.list == Verdict::Allow && !rule.is_about_other_than(commands))
+            .filter(move |rule| rule.list == Verdict::Allow && may_matter(rule))
             .map(|rule| (rule, rule.form()))
     }
 
     /// The candidates for which `test` holds, but for those that review suspends.
     fn matching(
         &self,
-        commands: &[&str],
+        may_matter: impl Fn(&Rule) -> bool,
         test: impl Fn(&Rule, Form<'a>) -> bool,
     ) -> impl Iterator<Item = (&'a Rule, Form<'a>)> {
         let is_suspended =
             |rule| self.ladder.reviews() && self.ladder.case.policy.suspends_in_auto(rule);
-        self.candidates(commands)
+        self.candidates(may_matter)
             .filter(move |&(rule, form)| test(rule, form) && !is_suspended(rule))
     }
 
@@ -60,7 +63,7 @@ impl<'l, 'a> AllowRules<'l, 'a> {
             Form::Tool("Read") => listed("Read Grep Glob LS NotebookRead", &call.tool),
             _ => rule.names(form, call),
         };
-        self.matching(&[], covers).next().map(|(rule, _)| rule)
+        self.matching(may_be_about_more, covers).next().map(|(rule, _)| rule)
     }
 
     /// The rules that match `command`, with their patterns.
@@ -91,7 +94,13 @@ impl<'l, 'a> AllowRules<'l, 'a> {
         let mut texts = vec![expanded.as_str()];
         texts.extend(command.written.as_deref().into_iter().chain(whole_call));
         texts.dedup();
-        self.matching(&texts, covers).filter_map(pattern).collect()
+        // The variables that a pattern may start with are not among the command's words.
+        let may_assign = |rule: &Rule| !command.variables.is_empty() && rule.text.contains('=');
+        let may_match = |rule: &Rule| {
+            rule.text.starts_with("Bash(")
+                && (!rule.is_about_other_than(&texts) || may_assign(rule))
+        };
+        self.matching(may_match, covers).filter_map(pattern).collect()
     }
 
     /// The rule that gives `access` to `path`. An `Edit` rule allows reading too.
@@ -106,7 +115,7 @@ impl<'l, 'a> AllowRules<'l, 'a> {
                 let patterns = rule.patterns_of(written, case.policy, case.scene).into_iter();
                 Some(patterns.map(move |pattern| (rule, access, pattern)))
             };
-            self.candidates(&[]).filter_map(patterns).flatten().collect()
+            self.candidates(may_be_about_more).filter_map(patterns).flatten().collect()
         });
         let matching = paths.iter().filter(|(_, given, pattern)| {
             (*given == Access::Edit || access == Access::Read) && pattern.covers(path)
@@ -117,8 +126,13 @@ impl<'l, 'a> AllowRules<'l, 'a> {
 
     pub fn for_host(&self, host: &str) -> Option<&'a Rule> {
         let covers = |_: &Rule, form| matches!(form, Form::Domain(pattern) if domain::matches(pattern, host));
-        self.matching(&[], covers).next().map(|(rule, _)| rule)
+        self.matching(may_be_about_more, covers).next().map(|(rule, _)| rule)
     }
+}
+
+/// Whether a rule may be about anything but single shell commands.
+fn may_be_about_more(rule: &Rule) -> bool {
+    !rule.is_about_other_than(&[])
 }
 
 fn spelled_out(words: &[Text]) -> String {

@@ -107,8 +107,8 @@ impl Rule {
         if self.list == Verdict::Allow { self.strict_form() } else { self.intended_form() }
     }
 
-    /// Whether this allow rule is about a shell command that is plainly none of `commands`. That
-    /// spares most rules from being taken apart.
+    /// Whether this allow rule is about a shell command that plainly starts as none of `commands`
+    /// does. That spares most rules from being taken apart.
     pub(crate) fn is_about_other_than(&self, commands: &[&str]) -> bool {
         let Some(pattern) = self.text.as_bytes().strip_prefix(b"Bash(") else { return false };
         let is_plain = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'/');
@@ -119,10 +119,7 @@ impl Rule {
             rest.first().is_some_and(is_plain)
                 && !start.iter().any(|byte| matches!(byte, b'*' | b'\\'))
         };
-        let mut first_word = pattern.iter().take_while(|byte| **byte != b' ');
-        pattern.first().is_some_and(is_plain)
-            && commands.iter().all(differs)
-            && !first_word.any(|byte| *byte == b'=')
+        pattern.first().is_some_and(is_plain) && commands.iter().all(differs)
     }
 
     /// The tool's name and the specifier, whatever the spacing, case and brackets.
