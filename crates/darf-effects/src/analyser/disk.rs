@@ -5,7 +5,8 @@ use std::path::Path;
 use super::written::Claim;
 use super::{Analyser, Loaded, weight};
 use crate::{
-    ANY, Activity, CommandId, Content, Effect, Entry, Git, Kind, Location, NAME, Origin, Site,
+    ANY, Activity, Command, CommandId, Content, Effect, Entry, Git, Kind, Location, NAME, Origin,
+    Site,
 };
 use crate::{Text, Writing, limits, shell};
 
@@ -67,10 +68,14 @@ impl Analyser<'_> {
                     content,
                     (!effect.redirect).then_some(effect.command),
                 );
+                // What `touch` makes is no folder to enter, and shows none to be there.
+                let writer = self.analysis.command(effect.command).and_then(Command::program);
+                if writer == Some("touch") {
+                    self.written.doubt_made(&path.path);
+                }
             }
             Kind::Delete { path, .. } => self.written.remove(path),
             Kind::Develop(Activity::Build) => _ = self.builders.insert(effect.command),
-
             _ => {}
         }
     }
@@ -98,6 +103,15 @@ impl Analyser<'_> {
                     Loaded::Missing => Text::default(),
                     Loaded::Binary | Loaded::Unreadable(_) => Text::unknown(),
                 };
+                // The old text may be gone, and then it is no start to the first new line.
+                if self.written.may_have_removed(path) && !text.value.is_empty() {
+                    text.value.push('\n');
+                }
+                // If this is skipped, what is appended later is read in another way.
+                if !added.value.ends_with('\n') || added.value.contains("<<") {
+                    let earlier = Some(Vec::new());
+                    self.written.claims.push(Claim::Replaced { path: path.clone(), earlier });
+                }
                 text.push(added);
                 text
             }
@@ -127,15 +141,27 @@ impl Analyser<'_> {
         for claim in self.written.claims.split_off(point.min(self.count_writes())) {
             match claim {
                 Claim::Made(path) => self.written.doubt_made(&path),
-                Claim::Replaced { path, earlier: Some(origins) } => {
-                    self.written.doubt(&path, &origins)
-                }
-                Claim::Replaced { path, earlier: None } => {
-                    if self.facts.entry(Path::new(&path)) != Ok(Entry::Missing) {
-                        self.written.doubt(&path, &[]);
-                    }
-                }
+                Claim::Replaced { path, earlier } => self.doubt_text(&path, earlier),
             }
+        }
+    }
+
+    /// The same for the text of files alone. What was made is still taken to be there.
+    pub fn doubt_contents(&mut self, point: usize) {
+        if self.count_writes() <= point {
+            return;
+        }
+        for claim in self.written.claims.split_off(point) {
+            match claim {
+                Claim::Made(_) => self.written.claims.push(claim),
+                Claim::Replaced { path, earlier } => self.doubt_text(&path, earlier),
+            }
+        }
+    }
+
+    fn doubt_text(&mut self, path: &str, earlier: Option<Vec<Origin>>) {
+        if earlier.is_some() || self.facts.entry(Path::new(path)) != Ok(Entry::Missing) {
+            self.written.doubt(path, &earlier.unwrap_or_default());
         }
     }
 

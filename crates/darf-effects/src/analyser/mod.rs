@@ -311,6 +311,8 @@ impl<'a> Analyser<'a> {
         if is_tidy || *site != Site::Local || !path.iter().any(|part| part == "..") {
             return lexical;
         }
+        let linked = self.written.climb(path);
+        let (path, lexical) = linked.as_deref().map_or((path, lexical), |it| (it, normalise(it)));
         match (self.facts.real_path(path), self.facts.real_path(&lexical)) {
             (Ok(real), Ok(lexically_real)) if real != lexically_real => real,
             _ => lexical,

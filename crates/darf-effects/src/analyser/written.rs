@@ -2,15 +2,18 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use crate::{ANY, CommandId, Location, NAME, Origin, Text};
+use crate::{ANY, CommandId, Location, NAME, Origin, Text, normalise};
 
 /// The most partly known paths that are told apart. Further ones stand for their whole folder.
 const PATTERNS: usize = 64;
 
 /// How the name ends that `mktemp` gives by default.
 const TEMPORARY: &str = "/tmp.\u{FFFE}";
+
+/// The longest chain of links that a system follows.
+const LINKS: usize = 40;
 
 /// One write, as far as later commands can see it.
 #[derive(Clone)]
@@ -97,6 +100,11 @@ impl Written {
         self.files.get(path)
     }
 
+    /// Whether this very path has been written since there were `count` writes.
+    pub fn has_changed(&self, path: &str, count: usize) -> bool {
+        self.exactly(path).is_some_and(|write| write.order > count)
+    }
+
     /// The file called `name` that the call has put where `PATH` may find it.
     pub fn program(&self, name: &str) -> Option<&str> {
         self.programs.get(name).map(String::as_str)
@@ -174,8 +182,28 @@ impl Written {
         self.links.insert(path.to_owned(), target);
     }
 
-    /// Where `location` leads through a link that the call has made.
+    /// Where `location` leads through the links that the call has made.
     pub fn through_link(&self, location: &Location) -> Option<Location> {
+        let targets = std::iter::successors(self.step(location), |target| self.step(target));
+        targets.take(LINKS).last()
+    }
+
+    /// `path` with each `..` that follows a link of the call's taken from that link's target.
+    pub fn climb(&self, path: &Path) -> Option<PathBuf> {
+        let (mut walked, mut is_linked) = (PathBuf::new(), false);
+        for part in path.iter().take_while(|_| !self.links.is_empty()) {
+            let is_parent = part == ".." && walked.as_os_str().len() < 4096;
+            if is_parent
+                && let Some(target) = self.through_link(&normalise(&walked).as_path().into())
+            {
+                (walked, is_linked) = (target.path.into(), true);
+            }
+            walked.push(part);
+        }
+        is_linked.then_some(walked)
+    }
+
+    fn step(&self, location: &Location) -> Option<Location> {
         let mut folders = ancestors(&location.path).take_while(|_| !self.links.is_empty());
         let (link, target) = folders.find_map(|folder| self.links.get_key_value(folder))?;
         let rest = location.path.strip_prefix(link.as_str())?;

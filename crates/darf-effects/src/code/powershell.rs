@@ -98,5 +98,5 @@ fn as_shell(words: &[String]) -> String {
     let args = args.iter().filter(|word| cmdlet.is_empty() || !word.starts_with('-'));
     let words =
         [program].into_iter().chain(is_recursive.then_some("-r")).chain(args.map(|word| &**word));
-    words.map(|word| recipes::quoted(word) + " ").collect()
+    words.map(|word| shell::quoted(word) + " ").collect()
 }

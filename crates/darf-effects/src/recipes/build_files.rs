@@ -1,6 +1,6 @@
 //! Build files in languages of their own, which are only searched for the commands that they start.
 
-use super::quoted;
+use crate::shell::quoted;
 
 /// How a command is written after its mark.
 #[derive(Clone, Copy)]

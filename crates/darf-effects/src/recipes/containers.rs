@@ -1,9 +1,9 @@
 //! Dockerfiles and Compose files, followed as the commands that would do the same.
 
 use super::outline::{indentation, scalars};
-use super::quoted;
 use crate::analyser::Context;
 use crate::run::Run;
+use crate::shell::quoted;
 use crate::{ANY, Location, Site, Via, listed};
 
 const TELLING: &str = "RUN CMD ENTRYPOINT ADD :// curl wget image command entrypoint privileged pid \

@@ -55,10 +55,7 @@ pub(super) fn describe(run: &mut Run<'_, '_>, _name: &str, args: &[Text]) {
     if args.has("-n --dry-run --fmt --init") || is_repeated(run) {
         return;
     }
-    let file = match args.value("-f --justfile") {
-        Some(path) => Definitions::open(run, run.locate(path)),
-        None => Definitions::nearest(run, FILES),
-    };
+    let file = Definitions::named_or_nearest(run, args.value("-f --justfile"), FILES);
     let Some(file) = file else { return };
     let folder = args.value("-d --working-directory").map(|folder| run.locate(folder));
     run.context.cwd = folder.unwrap_or_else(|| file.folder());

@@ -50,11 +50,6 @@ pub(crate) fn follow_file(run: &mut Run<'_, '_>, path: &Location, text: &str) {
     }
 }
 
-/// `word` as one word of shell code.
-pub(crate) fn quoted(word: &str) -> String {
-    format!("'{}'", word.replace('\'', r"'\''"))
-}
-
 /// A file that defines tasks.
 struct Definitions {
     path: Location,
@@ -89,6 +84,14 @@ impl Definitions {
     fn nearest(run: &mut Run<'_, '_>, names: &str) -> Option<Self> {
         let cwd = PathBuf::from(&run.context.cwd.path);
         cwd.ancestors().find_map(|folder| Self::among(run, &folder.into(), names))
+    }
+
+    /// The file that an option names, or else the nearest of these.
+    fn named_or_nearest(run: &mut Run<'_, '_>, named: Option<&Text>, names: &str) -> Option<Self> {
+        match named {
+            Some(file) => Self::open(run, run.locate(file)),
+            None => Self::nearest(run, names),
+        }
     }
 
     fn folder(&self) -> Location {

@@ -6,6 +6,7 @@ use crate::run::Run;
 use crate::{ANY, Text, code, limits, listed, programs};
 
 const TASKFILES: &str = "Taskfile.yml taskfile.yml Taskfile.yaml taskfile.yaml Taskfile.dist.yml";
+const RAKEFILES: &str = "Rakefile rakefile Rakefile.rb";
 
 pub(super) fn indentation(line: &str) -> usize {
     line.len() - line.trim_start().len()
@@ -42,10 +43,7 @@ pub(super) fn task(run: &mut Run<'_, '_>, name: &str, words: &[Text]) {
     if args.has("-n --dry -l --list -a --list-all --summary --help --version") || is_repeated(run) {
         return;
     }
-    let file = match args.value("-t --taskfile") {
-        Some(file) => Definitions::open(run, run.locate(file)),
-        None => Definitions::nearest(run, TASKFILES),
-    };
+    let file = Definitions::named_or_nearest(run, args.value("-t --taskfile"), TASKFILES);
     let Some(file) = file else { return };
     let lines: Vec<_> = file.text.lines().collect();
     let tasks = block(&lines, |line| line.trim_end() == "tasks:");
@@ -142,10 +140,8 @@ pub(super) fn rake(run: &mut Run<'_, '_>, name: &str, words: &[Text]) {
     if args.has("-n --dry-run -T --tasks -D --describe -P --help --version") || is_repeated(run) {
         return;
     }
-    let file = match args.value("-f --rakefile") {
-        Some(file) => Definitions::open(run, run.locate(file)),
-        None => Definitions::nearest(run, "Rakefile rakefile Rakefile.rb"),
-    };
+    args.values("-C --directory").for_each(|folder| run.change_folder(folder));
+    let file = Definitions::named_or_nearest(run, args.value("-f --rakefile"), RAKEFILES);
     let Some(file) = file else { return };
     let lines: Vec<_> = file.text.lines().collect();
     follow_all(&args.operands, |name| {

@@ -14,9 +14,13 @@ pub(super) struct Manifest {
 }
 
 impl Manifest {
-    pub fn parse(file: Definitions) -> Self {
+    pub fn parse(run: &mut Run<'_, '_>, file: Definitions) -> Self {
         let text = file.text.trim_start_matches('\u{FEFF}');
         let json = serde_json::from_str(text).or_else(|_| serde_json::from_str(&plain_json(text)));
+        // JavaScript accepts more than this parser: any depth, and halves of a surrogate pair.
+        if json.is_err() && text.trim_start().starts_with('{') {
+            run.unknown(Unknown::Commands(format!("{} cannot be parsed", file.path)));
+        }
         Self { json: json.unwrap_or_default(), file }
     }
 
@@ -30,7 +34,8 @@ impl Manifest {
     }
 
     fn script(&self, name: &str) -> Option<&Value> {
-        ["tasks", "scripts"].iter().find_map(|table| self.json.get(table)?.get(name))
+        let table = if self.file.path.name().starts_with("deno.") { "tasks" } else { "scripts" };
+        self.json.get(table)?.get(name)
     }
 
     /// Follows a script with those that run before and after it, and says whether it exists.
@@ -64,12 +69,13 @@ impl Manifest {
         }
         for line in strings(script.get("command").or(Some(script))) {
             // Composer writes `@name` for another script, and `Class::method` for PHP code.
-            let line = line.strip_prefix('@').map_or(line, |reference| {
+            let is_composer = self.file.path.name() == "composer.json";
+            let line = line.strip_prefix('@').filter(|_| is_composer).map_or(line, |reference| {
                 let name = reference.split(' ').next().unwrap_or_default();
                 self.run_script(run, name, args, seen);
                 if listed("php composer", name) { reference } else { "" }
             });
-            let calls_php = line.contains("::") && !line.contains(' ');
+            let calls_php = is_composer && line.contains("::") && !line.contains(' ');
             if !line.is_empty() && !calls_php {
                 self.run_line(run, line, args);
             }
@@ -139,7 +145,7 @@ pub(super) fn nearest_manifest(run: &mut Run<'_, '_>, program: &str) -> Option<M
         "deno" => "deno.json deno.jsonc package.json",
         _ => "package.json",
     };
-    Definitions::nearest(run, names).map(Manifest::parse)
+    Definitions::nearest(run, names).map(|file| Manifest::parse(run, file))
 }
 
 /// Follows the script called `name` for the package manager that is running.

@@ -57,8 +57,10 @@ fn members(run: &mut Run<'_, '_>, root: &Manifest) -> Vec<Manifest> {
         top = file.folder();
     }
     let folders: Vec<_> = patterns.iter().flat_map(|glob| folders(run, &top, glob)).collect();
-    let files = folders.iter().filter_map(|folder| Definitions::among(run, folder, "package.json"));
-    files.map(Manifest::parse).collect()
+    let member = |folder| {
+        Definitions::among(run, folder, "package.json").map(|file| Manifest::parse(run, file))
+    };
+    folders.iter().filter_map(member).collect()
 }
 
 /// The folders under `top` that `pattern` may match. Any wildcard stands for one whole name.

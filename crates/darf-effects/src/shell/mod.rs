@@ -18,6 +18,7 @@ pub(crate) use resolve::resolve_program;
 use self::interpreter::Shell;
 use crate::analyser::{Analyser, Context};
 use crate::native::Describe;
+use crate::run::Run;
 use crate::{ANY, Kind, Location, NAME, Text, Unknown};
 
 /// Follows the command of a shell tool, whose output is shown to the agent.
@@ -50,6 +51,24 @@ fn follow(analyser: &mut Analyser<'_>, code: &Text, parameters: &[Text], context
     // Starting a shell takes about twice the stack of any other level of nesting.
     let context = Context { depth: context.depth + 1, ..context };
     Shell::new(analyser, parameters, context).run(code)
+}
+
+/// The paths that `pattern` matches for a program that expands globs by itself, and the work of
+/// finding them.
+pub(crate) fn expand_glob(run: &Run<'_, '_>, pattern: &str) -> (Vec<String>, usize) {
+    if !glob::is_glob(pattern) {
+        return (vec![pattern.to_owned()], 0);
+    }
+    let (analyser, context) = (&*run.analyser, &run.context);
+    let mut search =
+        glob::Search { analyser, context, matches_hidden: false, ignores_case: false, entries: 0 };
+    let paths = search.expand(pattern, pattern.into()).into_iter().map(|path| path.value).collect();
+    (paths, search.entries * 32)
+}
+
+/// `word` as one word of shell code.
+pub(crate) fn quoted(word: &str) -> String {
+    format!("'{}'", word.replace('\'', r"'\''"))
 }
 
 /// Whether `path` only passes data on, as `/dev/null` and `/dev/stderr` do.

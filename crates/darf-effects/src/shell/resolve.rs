@@ -39,6 +39,10 @@ pub(crate) fn resolve_program(
         .filter(|it| program.glob.is_none() && !it.contains('/'))
     {
         respell(run, name, args);
+        // If it is not installed the word is empty, and the next one is the command.
+        if program.splits && args.first().is_some_and(|next| !next.value.starts_with('-')) {
+            run.respell(args.to_vec());
+        }
         return resolve_program(run, &program.with_value(name), args);
     }
     let is_unresolved = program.known().is_none()
@@ -111,13 +115,21 @@ pub(super) fn shadowing_file(run: &mut Run<'_, '_>, name: &str) -> Option<Text> 
     }
     let inherits = Origin::Variable("PATH".into());
     let mut is_after_inherited = false;
+    let mut found = None;
     for folder in search.iter().flat_map(|search| search.value.split(':')) {
-        let file = Text::from(format!("{}/{name}", if folder.is_empty() { "." } else { folder }));
+        let file = Text::from(match folder.strip_prefix("~/") {
+            // Bash expands a tilde as it searches.
+            Some(rest) => format!("{}/{rest}/{name}", run.analyser.scene.home.display()),
+            None => format!("{}/{name}", if folder.is_empty() { "." } else { folder }),
+        });
         let path = run.locate(&file);
         if path.exact().is_some() {
             let is_present = !matches!(run.load(&path), Loaded::Missing);
             if run.is_local() && !is_installed(run, &path) && is_present {
-                return Some(file);
+                // The first may not be executable, or its folder not in `PATH` after all.
+                if run.locate(found.get_or_insert(file)) != path {
+                    run.unknown(Unknown::Commands(format!("`PATH` holds more than one `{name}`")));
+                }
             }
         } else if folder == SOME_BIN.trim_end_matches('/') {
             continue;
@@ -125,12 +137,14 @@ pub(super) fn shadowing_file(run: &mut Run<'_, '_>, name: &str) -> Option<Text> 
             && search.iter().any(|it| it.origins.contains(&inherits))
         {
             is_after_inherited = true;
-        } else if !std::mem::replace(&mut is_after_inherited, true) {
+        } else if !std::mem::replace(&mut is_after_inherited, true) && found.is_none() {
             run.unknown(Unknown::Program(format!("a changed `PATH` may hold another `{name}`")));
         }
     }
     let planted = run.analyser.written.program(name).filter(|_| run.is_local());
-    planted.filter(|path| is_installed(run, &Path::new(path).into())).map(Text::from)
+    found.or_else(|| {
+        planted.filter(|path| is_installed(run, &Path::new(path).into())).map(Text::from)
+    })
 }
 
 fn by_path(run: &mut Run<'_, '_>, program: &Text, args: &[Text]) -> Option<String> {

@@ -35,11 +35,15 @@ pub(super) fn open(run: &mut Run<'_, '_>, path: &Location, is_shell: bool) -> Op
 
 /// The file that a shell reads for this name. It searches `PATH` too, which the call may have set.
 pub(super) fn find(run: &mut Run<'_, '_>, file: &Text) -> Text {
-    let is_searched = run.variable("PATH").is_some()
-        && !file.value.contains('/')
-        && matches!(run.load(&run.locate(file)), Loaded::Missing);
+    let is_searched = run.variable("PATH").is_some() && !file.value.contains('/');
     let found = is_searched.then(|| super::resolve::shadowing_file(run, &file.value));
-    found.flatten().unwrap_or_else(|| file.clone())
+    let Some(found) = found.flatten() else { return file.clone() };
+    let here = run.locate(file);
+    if run.locate(&found) != here && !matches!(run.load(&here), Loaded::Missing) {
+        run.unknown(Unknown::Commands(format!("`PATH` holds another `{file}`")));
+        return file.clone();
+    }
+    found
 }
 
 /// Follows a file that a shell is told to read.
@@ -67,7 +71,7 @@ pub(super) fn run_directly(run: &mut Run<'_, '_>, file: &Text, args: &[Text]) {
         return;
     }
     match interpreter {
-        Some(_) if !is_shell => {
+        Some(_) if !is_shell || !only_names_shell(&code.value) => {
             let line = code.value.lines().next().unwrap_or_default().trim_start_matches("#!");
             let words = line.split_whitespace().map(Text::from).chain([file.clone()]);
             run.output = run.spawn(words.chain(args.iter().cloned()).collect(), run.child(via));
@@ -80,10 +84,24 @@ pub(super) fn run_directly(run: &mut Run<'_, '_>, file: &Text, args: &[Text]) {
 }
 
 /// The program that a `#!` line names, through `env` too.
-fn interpreter(code: &str) -> Option<&str> {
+pub(super) fn interpreter(code: &str) -> Option<&str> {
     let words = code.strip_prefix("#!")?.lines().next()?.split_whitespace();
     let mut names = words.map(|word| word.rsplit('/').next().unwrap_or(word));
     names.find(|name| *name != "env" && !name.starts_with('-') && !name.contains('='))
+}
+
+/// Whether a `#!` line does no more than start a system's shell with everyday options.
+fn only_names_shell(code: &str) -> bool {
+    let mut words =
+        code.lines().next().unwrap_or_default().trim_start_matches("#!").split_whitespace();
+    let is_plain = |word: &str| match word.strip_prefix('-') {
+        Some(letters) => letters.chars().all(|letter| "efluvxoES".contains(letter)),
+        None => word == "pipefail" || shells::is_shell(word),
+    };
+    words
+        .next()
+        .is_some_and(|path| ["/bin/", "/usr/", "/opt/"].iter().any(|it| path.starts_with(it)))
+        && words.all(is_plain)
 }
 
 fn follow_script(run: &mut Run<'_, '_>, code: &Text, via: Via, file: &Text, args: &[Text]) {
@@ -100,7 +118,11 @@ fn follow_script(run: &mut Run<'_, '_>, code: &Text, via: Via, file: &Text, args
     }
     let (parameters, context) = ([std::slice::from_ref(file), args].concat(), run.child(via));
     let could_go_on = !run.analyser.is_exhausted();
+    let writes = run.analyser.written.count;
     run.output = follow(run.analyser, code, &parameters, context);
+    if run.analyser.written.has_changed(&run.locate(file).path, writes) {
+        run.unknown(Unknown::Commands(format!("the script {file} changes itself as it runs")));
+    }
     let is_nested =
         run.analyser.analysis.lineage(run.id).any(|(_, it)| matches!(it.via, Via::Script(_)));
     if could_go_on && !is_nested {

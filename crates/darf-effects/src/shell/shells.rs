@@ -6,7 +6,8 @@ use crate::{Kind, Text, Unknown, Via, listed};
 
 const LIKE_BASH: &str = "sh bash zsh dash ksh mksh ash rbash yash posh ksh93";
 const UNLIKE_BASH: &str = "fish csh tcsh nu xonsh elvish";
-const START_FILES: &str = ".bashrc .bash_profile .bash_login .profile .zshenv .zprofile .zshrc";
+const START_FILES: &str = ".bashrc .bash_profile .bash_login .profile .zshenv .zprofile .zshrc \
+    .zlogin .zlogout .bash_logout";
 
 /// The long options that take no value and leave the code as it is.
 const PLAIN_OPTIONS: &str = "--login --norc --noprofile --posix --restricted --verbose --noediting \
@@ -63,12 +64,13 @@ pub(super) fn describe(run: &mut Run<'_, '_>, name: &str, args: &[Text]) {
     if parsed.informs {
         return;
     }
-    if parsed.is_unclear || has('k') || has(crate::ANY) {
+    // dash goes on to read its input after `-sc CODE`.
+    if parsed.is_unclear || has('k') || has('B') || (has('s') && has('c')) || has(crate::ANY) {
         run.unknown(Unknown::Commands(format!(
             "an option changes how `{name}` reads its commands"
         )));
     }
-    if has('n') && !has('+') && !has('i') {
+    if has('n') && !has('+') && !has('i') && !has('o') {
         let file = parsed.operands.first().filter(|_| !has('c'));
         return file.into_iter().for_each(|file| _ = run.consume(file, crate::Reading::Contents));
     }
@@ -93,6 +95,10 @@ pub(super) fn describe(run: &mut Run<'_, '_>, name: &str, args: &[Text]) {
         }
         _ => {
             let code = run.context.stdin.clone();
+            if has('i') && code.value.contains(['!', '^', '#']) {
+                let cause = "an interactive shell expands history, and may have no comments";
+                run.unknown(Unknown::Commands(cause.into()));
+            }
             run.context.stdin = super::interpreter::blurred(code.clone());
             run_code(run, name, &code, &[&[name.into()], parsed.operands].concat());
         }
@@ -107,6 +113,7 @@ fn read_start_files(run: &mut Run<'_, '_>, given: &[&Text], is_interactive: bool
         // The shell expands the name before it uses it.
         let file = if file.value.contains(['$', '`']) { &Text::unknown() } else { file };
         scripts::run_in_shell(run, file, &[]);
+        run.unknown(Unknown::Commands(format!("{file} may change what the shell's commands mean")));
     }
 }
 

@@ -146,7 +146,6 @@ fn replaced(
     items: &[Text],
 ) -> Vec<Vec<Text>> {
     let mark = if mark.is_empty() { "{}" } else { mark };
-
     let is_small = items.len() <= MOST_RUNS
         && total_weight(template).saturating_mul(total_weight(items)) < limits::WORK;
     let items = if is_small && !items.is_empty() { items } else { &[any_of(items)] };
@@ -196,10 +195,7 @@ pub(super) fn parallel(run: &mut Run<'_, '_>, _: &str, args: &[Text]) {
     let mark = parsed.value("-I").map_or("{}", |mark| &mark.value);
     let items: Vec<_> = match template.value.is_empty() {
         true => items,
-        false => items
-            .iter()
-            .map(|it| it.with_value(format!("'{}'", it.value.replace('\'', "'\\''"))))
-            .collect(),
+        false => items.iter().map(|it| it.with_value(super::quoted(&it.value))).collect(),
     };
     let shell = ["sh".into(), "-c".into(), with_mark(&template, mark)];
     let commands = replaced(run, &shell, mark, &items);

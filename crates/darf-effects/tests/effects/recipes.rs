@@ -78,6 +78,30 @@ fn make_follows_goals_through_variables_and_prerequisites() {
 }
 
 #[test]
+fn a_recipe_is_found_however_it_is_reached() {
+    let makefile = "include mk/*.mk $(wildcard more/*.mk)\nexport define wipe\nrm d\nendef\n\
+        ./c:\n\trm c\nd:\n\t$(wipe)\n5:\n\trm five\n.c.o:\n\trm $<\n";
+    let facts = MemoryFacts::default()
+        .with_file("Makefile", makefile)
+        .with_file("mk/a.mk", "a:\n\trm a\n")
+        .with_file("more/b.mk", "b:\n\trm b\n")
+        .with_file("sub/Makefile", "x:\n\trm x\n");
+    check(
+        &facts,
+        &[
+            (
+                "make ./a b c d 5 e.o",
+                "run; remove a; remove b; remove c; remove d; remove five; remove e.c",
+            ),
+            ("make --dir=sub", "run; remove sub/x"),
+            ("make a SHELL='/usr/bin/env bash -o pipefail'", "run; remove a"),
+            ("make a SHELL=acmectl", "run; unknown; remove a"),
+            ("MAKEFILES=other make a", "run; unknown; remove a"),
+        ],
+    );
+}
+
+#[test]
 fn a_makefile_that_explodes_is_unknown() {
     let doubling: String = (0..60).map(|n| format!("V{} = $(V{n})$(V{n})\n", n + 1)).collect();
     let texts = [
@@ -129,6 +153,19 @@ fn just_follows_recipes_with_their_parameters() {
             ("just --list", ""),
         ],
     );
+}
+
+#[test]
+fn a_manifest_cannot_hide_a_script() {
+    let cases = [
+        (r#"{"tasks": {"test": "true"}, "scripts": {"test": "rm a"}}"#, "run; remove a"),
+        (r#"{"scripts": {"test": "@x; rm a"}}"#, "run; unknown; remove a"),
+        (r#"{"x": "\ud800", "scripts": {"test": "rm a"}}"#, "run; unknown"),
+    ];
+    for (manifest, expected) in cases {
+        let facts = MemoryFacts::default().with_file("package.json", manifest);
+        check(&facts, &[("npm test", expected)]);
+    }
 }
 
 #[test]

@@ -70,6 +70,11 @@ fn mcp_tools_are_judged_by_name_and_arguments() {
         ("mcp__filesystem__read_file", json!({"path": "~/a"}), "read ~/a; inspect tool filesystem"),
         ("mcp__sh__run_command", json!({"command": "git stash"}), "git stash; inspect tool sh"),
         (
+            "mcp__sh__run_command",
+            json!({"command": "sh", "args": ["-c", "rm a"]}),
+            "evaluate; evaluate; remove a; inspect tool sh",
+        ),
+        (
             "mcp__git__git_reset",
             json!({"mode": "hard"}),
             "git discard unstaged+staged .; inspect tool git",

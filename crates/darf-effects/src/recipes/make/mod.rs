@@ -9,7 +9,11 @@ use super::{Definitions, is_repeated, run_template};
 use crate::analyser::Context;
 use crate::native::arguments::{Arguments, Syntax};
 use crate::run::Run;
-use crate::{ANY, Activity, Kind, Location, NAME, Origin, Text, Unknown, Via, limits};
+use crate::{ANY, Activity, Kind, Location, NAME, Origin, Text, Unknown, Via, limits, listed};
+
+/// What `SHELL` and `.SHELLFLAGS` may hold besides options.
+const SHELL_WORDS: &str =
+    "env sh bash zsh dash ksh ash pipefail errexit nounset xtrace extglob globstar nullglob";
 
 /// A rule, with its recipe not yet expanded.
 #[derive(Clone, Default)]
@@ -49,6 +53,7 @@ struct Make<'m, 'r, 'a> {
 pub(super) fn describe(run: &mut Run<'_, '_>, _name: &str, args: &[Text]) {
     let syntax = Syntax {
         attached: "-j -l -O",
+        abbreviated: "--dry-run --just-print --question --touch",
         ..Syntax::valued("-C --directory -f --file --makefile -I --include-dir -o -W -E --eval")
     };
     let args = syntax.parse(args);
@@ -78,6 +83,7 @@ pub(super) fn describe(run: &mut Run<'_, '_>, _name: &str, args: &[Text]) {
     };
     let goals = make.take_operands(&args);
     make.read_makefiles(&args);
+    make.doubt_settings();
     make.build_goals(goals);
 }
 
@@ -100,7 +106,7 @@ impl Make<'_, '_, '_> {
                 self.fixed.insert(name.to_owned());
                 self.exported.push(name.to_owned());
                 self.origins.extend(operand.origins.iter().cloned());
-            } else if operand.value.parse::<u32>().is_err() {
+            } else if operand.value.parse::<u32>().is_err() || !args.has("-j -l --jobs") {
                 goals.push(operand.value.clone());
             }
         }
@@ -126,6 +132,30 @@ impl Make<'_, '_, '_> {
                 self.read(&text);
             } else {
                 self.give_up("the makefile is not known until it runs");
+            }
+        }
+    }
+
+    /// Reports the variables that make other programs run than the recipes say.
+    fn doubt_settings(&mut self) {
+        let is_set = |name| self.run.variable(name).is_some_and(|it| !it.value.is_empty());
+        let flags = ["MAKEFLAGS", "GNUMAKEFLAGS"].iter().filter_map(|name| self.run.variable(name));
+        let sets = |word: &str| {
+            word.starts_with("--ev")
+                || word.starts_with("-E")
+                || (word.contains('=') && !word.starts_with('-'))
+        };
+        if is_set("MAKEFILES") || flags.flat_map(|it| it.value.split(' ')).any(sets) {
+            self.give_up("a variable adds to the makefile");
+        }
+        let line = ["SHELL", ".SHELLFLAGS"].map(|name| self.variables.get(name).cloned());
+        for value in line.into_iter().flatten() {
+            let is_usual = |word: &str| {
+                let name = word.rsplit('/').next().unwrap_or(word);
+                word.starts_with('-') || !expand::is_settled(word) || listed(SHELL_WORDS, name)
+            };
+            if !self.expand(&value).split_whitespace().all(is_usual) {
+                self.give_up("the makefile's `SHELL` is not a plain shell");
             }
         }
     }
@@ -194,6 +224,7 @@ impl Make<'_, '_, '_> {
     }
 
     fn build(&mut self, target: &str) {
+        let target = target.trim_start_matches("./");
         if !self.visited.insert(target.to_owned()) {
             return;
         }

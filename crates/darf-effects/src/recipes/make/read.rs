@@ -2,7 +2,10 @@
 
 use super::expand::{is_settled, split_outside};
 use super::{Definitions, Make, Rule};
-use crate::{ANY, NAME};
+use crate::{ANY, NAME, listed};
+
+/// The usual sources of a suffix rule.
+const SUFFIXES: &str = "c cc cpp cxx C s S f F y l m tex sh in";
 
 /// The lines of `text`, with those that end in a backslash joined to the next.
 pub(super) fn logical_lines(text: &str) -> Vec<String> {
@@ -79,7 +82,11 @@ impl Make<'_, '_, '_> {
                 continue;
             }
             let statement = without_comment(&line).trim();
-            match first_word(statement) {
+            let unmodified =
+                ["export ", "override "].iter().find_map(|word| statement.strip_prefix(word));
+            match first_word(
+                unmodified.filter(|rest| rest.starts_with("define ")).unwrap_or(statement),
+            ) {
                 ("", "") => {}
                 ("ifeq" | "ifneq" | "ifdef" | "ifndef", _) => {
                     conditionals.push(self.branch(statement, !active));
@@ -106,9 +113,20 @@ impl Make<'_, '_, '_> {
 
     fn include_all(&mut self, names: &str) {
         // Unresolved names are mostly lists of dependencies that a compiler wrote.
-        for name in self.expand(names).split_whitespace().filter(|name| is_settled(name)) {
-            self.include(name);
+        for name in self
+            .expand(names)
+            .replace(NAME, "*")
+            .split_whitespace()
+            .filter(|name| is_settled(name) && !name.ends_with("*.d"))
+        {
+            self.matches(name).iter().for_each(|file| self.include(file));
         }
+    }
+
+    /// The files that a name in `include` stands for. It may be a glob.
+    fn matches(&mut self, name: &str) -> Vec<String> {
+        let (files, work) = crate::shell::expand_glob(self.run, name);
+        self.nested(work, |_| files)
     }
 
     fn branch(&mut self, condition: &str, done: bool) -> Conditional {
@@ -185,6 +203,14 @@ impl Make<'_, '_, '_> {
             rule.prerequisites = self.words(prerequisites.unwrap_or(head));
             rule.recipe.extend(command.map(str::to_owned));
         }
+        // `.c.o:` is the old spelling of `%.o: %.c`.
+        if let ([target], []) = (rule.targets.as_slice(), rule.prerequisites.as_slice())
+            && let Some((from, to)) = target.strip_prefix('.').and_then(|rest| rest.split_once('.'))
+            && listed(SUFFIXES, from)
+        {
+            (rule.targets, rule.prerequisites) =
+                (vec![format!("%.{to}")], vec![format!("%.{from}")]);
+        }
         for target in &rule.targets {
             let key = if target.contains('%') { "%" } else { target };
             self.index.entry(key.to_owned()).or_default().push(self.rules.len());
@@ -195,6 +221,10 @@ impl Make<'_, '_, '_> {
 
     fn words(&mut self, text: &str) -> Vec<String> {
         let expanded = self.expand(text).replace(ANY, &NAME.to_string());
-        expanded.split_whitespace().filter(|word| *word != "|").map(str::to_owned).collect()
+        expanded
+            .split_whitespace()
+            .filter(|word| *word != "|")
+            .map(|word| word.trim_start_matches("./").to_owned())
+            .collect()
     }
 }

@@ -13,9 +13,9 @@ type Builtin<'r, 'a, Output> = fn(&mut Shell<'r, 'a>, Invocation<'_>) -> Output;
 /// The letters of the options that are followed, for a builtin that replaces a part of the state.
 fn known_letters(builtin: &str) -> Option<&'static str> {
     Some(match builtin {
-        "declare" | "typeset" | "local" => "aAfFgilnprtux",
-        "export" => "fnp",
-        "readonly" => "aAfp",
+        "declare" | "typeset" | "local" => "aAfFgilnrtux",
+        "export" => "fn",
+        "readonly" => "aAf",
         "unset" => "fv",
         "set" => "abefhkmnoptuvxBCEHPT",
         "read" => "adeinNprsu",
@@ -26,8 +26,24 @@ fn known_letters(builtin: &str) -> Option<&'static str> {
     })
 }
 
+fn is_word(text: &str) -> bool {
+    !text.is_empty() && text.chars().all(|c| c.is_ascii_alphanumeric() || "_+".contains(c))
+}
+
 impl<'r, 'a> Shell<'r, 'a> {
+    /// Whether `name` is a builtin that changes the shell.
+    pub(super) fn is_builtin(name: &str) -> bool {
+        Self::silent_builtin(name).is_some() || Self::printing_builtin(name).is_some()
+    }
+
     pub(super) fn builtin_or_program(&mut self, call: Invocation<'_>) -> Text {
+        if self.may_be_zsh {
+            self.doubt_zsh_command(call);
+        }
+        // After an alias or `nocorrect`, and in zsh for `1=word`, these are syntax.
+        if call.name == "!" || call.name.split_once('=').is_some_and(|(name, _)| is_word(name)) {
+            self.unknown_commands("a command's name may be read as syntax");
+        }
         if self.may_be_refused(call) {
             return self.perhaps(|shell| shell.dispatch(call));
         }
@@ -37,11 +53,27 @@ impl<'r, 'a> Shell<'r, 'a> {
     /// Whether the shell may turn this use of a builtin down, and leave everything as it was.
     fn may_be_refused(&self, call: Invocation<'_>) -> bool {
         let options = call.args.iter().take_while(|word| word.value != "--");
-        let mut options = options.map_while(|word| word.value.strip_prefix('-'));
+        let mut options = options.map_while(|word| word.value.strip_prefix(['-', '+']));
         match (call.name, call.args) {
             ("local", _) if !self.in_function() => true,
+            ("declare" | "typeset" | "let" | "source" | "mapfile" | "readarray", _)
+                if self.may_be_dash =>
+            {
+                true
+            }
+            ("declare" | "typeset" | "local", [first, ..]) if first.value.starts_with('+') => true,
+            // Only zsh has these, and only bash lets `command` run a builtin.
+            ("chdir" | "noglob" | "nocorrect" | "-", _) => true,
+            ("command", [name, ..]) if self.may_be_zsh && Self::is_builtin(&name.value) => true,
             ("shift", [_, _, ..]) => true,
-            ("printf", [option, _]) => option.value == "-v",
+            ("unset", [option, ..]) if matches!(&*option.value, "-fv" | "-vf") => true,
+            // The option's name may be wrong, and then the parameters stay.
+            ("set", [option, _, next, ..])
+                if option.value.ends_with('o') && !next.value.starts_with(['-', '+']) =>
+            {
+                true
+            }
+            ("printf", [option, ..]) if option.value == "-v" && self.may_be_dash => true,
             (name, _) => known_letters(name).is_some_and(|known| {
                 options.any(|letters| letters.chars().any(|letter| !known.contains(letter)))
             }),
@@ -103,6 +135,7 @@ impl<'r, 'a> Shell<'r, 'a> {
         if parsed.has("-a") {
             self.unknown_commands("a program may act on the name that `exec -a` gives it");
         }
+        self.jumps += usize::from(call.name == "exec");
         let via = if call.name == "exec" { Via::Wrapped } else { Via::Transparent };
         self.under(call.id, via, |shell| {
             let id = shell.record(parsed.operands.clone(), None);
@@ -156,13 +189,24 @@ impl<'r, 'a> Shell<'r, 'a> {
     }
 
     pub(super) fn set_option(&mut self, option: &str, on: bool) {
+        // zsh ignores case and underscores in a name, and takes `no` before it for the opposite.
+        let name =
+            if option.len() > 1 { &option.to_ascii_lowercase().replace('_', "") } else { option };
+        let (option, on) =
+            name.strip_prefix("no").filter(|_| !on).map_or((name, on), |it| (it, true));
         match option {
-            "e" | "errexit" => self.state.options.exits_on_error = on,
-            "a" | "allexport" => self.state.options.exports_all = on,
-            "k" | "keyword" | "H" | "histexpand" | "localvarinherit" if on => {
+            "e" | "errexit" => {
+                self.state.options.exits_on_error = on;
+                self.jumps += usize::from(on);
+            }
+            "B" | "braceexpand" if !on => {
                 self.unknown_commands("a shell option changes how commands are read");
             }
-            "P" | "physical" | "chaselinks" | "cdablevars" | "cdable_vars" | "autocd" if on => {
+            "a" | "allexport" => self.state.options.exports_all = on,
+            "k" | "keyword" | "H" | "histexpand" | "localvarinherit" | "globsubst" if on => {
+                self.unknown_commands("a shell option changes how commands are read");
+            }
+            "P" | "physical" | "chaselinks" | "cdablevars" | "autocd" if on => {
                 self.unknown_commands("a shell option changes where `cd` leads");
             }
             _ if on && option.contains(crate::ANY) => {
@@ -179,7 +223,7 @@ impl<'r, 'a> Shell<'r, 'a> {
         let parsed = Syntax::default().parse(call.args);
         let on = parsed.has("-s") || parsed.may_hide_option || call.name == "setopt";
         for option in &parsed.operands {
-            self.set_option(&option.value.to_ascii_lowercase().replace('_', ""), on);
+            self.set_option(&option.value, on);
         }
         Text::unknown()
     }
@@ -213,7 +257,16 @@ impl<'r, 'a> Shell<'r, 'a> {
             if let Some((name, code)) = definition.value.split_once('=') {
                 let code = definition.with_value(code);
                 // The agent's shell may keep it for a later call.
-                self.subshell(|shell| shell.under(call.id, Via::Wrapped, |it| it.source(&code)));
+                self.branch(|shell| {
+                    shell
+                        .subshell(|shell| shell.under(call.id, Via::Wrapped, |it| it.source(&code)))
+                });
+                if code.value.contains('#')
+                    || code.value.contains("<<")
+                    || code.value.ends_with('\\')
+                {
+                    self.unknown_commands("an alias may change how the words after it are read");
+                }
                 self.give_meaning(name, Meaning::Alias(code));
             }
         }
@@ -226,6 +279,13 @@ impl<'r, 'a> Shell<'r, 'a> {
             && printing::stores_count(&format.value)
         {
             names.iter().for_each(|name| self.set_named(name, NAME.to_string().into()));
+        }
+        // With an option that it does not know, or without a format, it may do nothing.
+        if parsed.operands.is_empty() || parsed.options.iter().any(|(name, _)| name != "-v") {
+            if let Some(target) = parsed.value("-v") {
+                self.set_named(target, maybe_empty(Text::unknown()));
+            }
+            return Text::join(call.args).with_value(crate::ANY);
         }
         let Some(target) = parsed.value("-v") else { return self.program(call) };
         let mut value = printing::format(&parsed.operands);

@@ -11,7 +11,13 @@ use crate::{ANY, Kind, Origin, Text, Unknown};
 
 impl Shell<'_, '_> {
     pub(super) fn declare(&mut self, call: Invocation<'_>) -> Text {
-        let parsed = Syntax::default().parse(call.args);
+        let (removed, args): (Vec<_>, Vec<_>) =
+            call.args.iter().cloned().partition(|word| word.value.starts_with('+'));
+        let parsed = Syntax { ordered: true, ..Syntax::default() }.parse(&args);
+        let fixes_function = parsed.has("-f") && (call.name == "readonly" || parsed.has("-r"));
+        if fixes_function || removed.iter().any(|option| option.value.contains('n')) {
+            self.unknown_commands("a declaration changes what a name stands for");
+        }
         if parsed.has("-f -F") {
             if call.name == "export" || parsed.has("-x") {
                 parsed.operands.iter().for_each(|name| self.export_function(&name.value));
@@ -21,11 +27,11 @@ impl Shell<'_, '_> {
         if parsed.operands.is_empty() {
             return Text::from_origin(Origin::Environment);
         }
-        if parsed.has("-p") && call.name != "export" {
+        if parsed.has("-p") && !matches!(call.name, "export" | "readonly") {
             let values = parsed.operands.iter().flat_map(|name| self.elements(&name.value));
             return Text::join(&values.collect::<Vec<_>>()).with_value(ANY);
         }
-        for operand in parsed.operands.iter().filter(|operand| !operand.value.starts_with('+')) {
+        for operand in &parsed.operands {
             self.declare_one(operand, &parsed, call);
         }
         let exported = self.exported();
@@ -62,6 +68,9 @@ impl Shell<'_, '_> {
         let attribute = attribute(parsed, call.name);
         if matches!(attribute, Some(Attribute::Integer | Attribute::Opaque)) {
             self.set_attribute(name, attribute);
+        } else if attribute == Some(Attribute::Reference) && self.attribute(name) == attribute {
+            // The value is a new target, and is not assigned to the old one.
+            self.set_attribute(name, None);
         }
         if let Some(value) = value {
             let may_start_empty = value.starts_with(ANY) && operand.may_start_empty;
@@ -116,7 +125,7 @@ impl Shell<'_, '_> {
     }
 
     pub(super) fn unset(&mut self, args: &[Text]) {
-        let parsed = Syntax::default().parse(args);
+        let parsed = Syntax { ordered: true, ..Syntax::default() }.parse(args);
         for target in &parsed.operands {
             let name = target.value.as_str();
             if parsed.has("-f") {

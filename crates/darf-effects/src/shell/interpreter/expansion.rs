@@ -222,6 +222,9 @@ impl Shell<'_, '_> {
                     let place = (index == 0, index + 1 == word.len());
                     self.tildes(text, place, assigned, quoting, fields);
                 }
+                Part::Parameter(it)
+                    if self.may_be_zsh && self.modified_in_zsh(it, word.get(index + 1), fields) => {
+                }
                 part => self.part(part, quoting, fields),
             }
         }
@@ -311,6 +314,7 @@ impl Shell<'_, '_> {
             Part::Arithmetic(it) => fields.push(&self.deeper(|shell| shell.arithmetic(it)), true),
             Part::Alternatives(inner) => {
                 let alternatives = self.deeper(|shell| shell.scalar(inner));
+                self.doubt_qualifiers(inner, &alternatives, fields);
                 fields.push_alternatives(&alternatives);
             }
             Part::Assignment(assignment) => self.argument(assignment, &mut Vec::new()),

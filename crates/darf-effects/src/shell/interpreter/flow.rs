@@ -2,11 +2,11 @@
 
 use std::collections::BTreeSet;
 
-use super::redirects::Channel;
+use super::descriptors::Channel;
 use super::state::State;
 use super::{Shell, blurred};
 use crate::shell::syntax::{Arm, Form, Joint, List, Pipeline, Statement, Word};
-use crate::{Kind, Text, Writing};
+use crate::{Kind, Origin, Text, Writing};
 
 impl Shell<'_, '_> {
     /// Follows a nested list.
@@ -134,6 +134,13 @@ impl Shell<'_, '_> {
                 scripts.insert(&path.path);
                 false
             }
+            Kind::Evaluate { origins } => {
+                scripts.extend(origins.iter().filter_map(|origin| match origin {
+                    Origin::File(path) => Some(&path.path),
+                    _ => None,
+                }));
+                false
+            }
             Kind::Write { path, how, .. } => {
                 !matches!(how, Writing::Create | Writing::Attributes | Writing::TreeAttributes)
                     && scripts.contains(&path.path)
@@ -231,7 +238,7 @@ impl Shell<'_, '_> {
         for arm in arms {
             let mut may_match = may_fall_in;
             for pattern in &arm.patterns {
-                let pattern = self.pattern(pattern);
+                let pattern = self.optional(|shell| shell.pattern(pattern));
                 is_exhaustive |= pattern.as_deref() == Some("*");
                 may_match |= !pattern.as_deref().is_some_and(is_other);
             }
@@ -276,6 +283,14 @@ impl Shell<'_, '_> {
         result
     }
 
+    /// Follows expansions that the shell may skip.
+    pub(super) fn optional<T>(&mut self, follow: impl FnOnce(&mut Self) -> T) -> T {
+        let writes = self.analyser.count_writes();
+        let result = self.perhaps(follow);
+        self.analyser.doubt_contents(writes);
+        result
+    }
+
     /// Follows something in a copy of this shell.
     pub(super) fn subshell(&mut self, follow: impl FnOnce(&mut Self) -> Text) -> Text {
         let outer = Box::new((self.state.clone(), self.failure.take(), self.exited.take()));
@@ -283,7 +298,11 @@ impl Shell<'_, '_> {
         let (loops, traps) = (std::mem::take(&mut self.loops), std::mem::take(&mut self.traps));
         self.state.dead = false;
         self.branches += 1;
+        let writes = self.analyser.count_writes();
         let mut output = follow(self);
+        if self.jumps != jumps || self.state.options.exits_on_error {
+            self.analyser.doubt_contents(writes);
+        }
         self.end(&mut output);
         self.branches -= 1;
         (self.state, self.failure, self.exited) = *outer;
@@ -293,10 +312,16 @@ impl Shell<'_, '_> {
 
     /// Follows something in a subshell whose output goes to a pipe.
     pub(super) fn capture(&mut self, follow: impl FnOnce(&mut Self) -> Text) -> Text {
-        self.subshell(|shell| {
+        let outer = Box::new(std::mem::take(&mut self.stray));
+        let mut output = self.subshell(|shell| {
             shell.descriptors.capture();
             follow(shell)
-        })
+        });
+        output.push_output(&self.stray);
+        if !outer.value.is_empty() {
+            self.let_stray(&outer);
+        }
+        output
     }
 
     pub(super) fn merge(&mut self, other: State) {

@@ -127,7 +127,11 @@ impl Shell<'_, '_> {
         for number in 0..count {
             self.state = start.0.clone();
             self.descriptors.rewind(start.1);
+            let writes = self.analyser.count_writes();
             let printed = follow(self, number);
+            if count > 1 {
+                self.analyser.doubt_contents(writes);
+            }
             output = Some(match output {
                 Some(earlier) if earlier != printed => {
                     super::blurred(Text::join(&[earlier, printed]))

@@ -28,9 +28,12 @@ pub struct Uncalled {
 impl Shell<'_, '_> {
     pub(super) fn define(&mut self, function: &Rc<Function>) -> Text {
         self.give_meaning(&function.name, Meaning::Function(function.clone()));
+        if self.state.options.exports_all || self.is_assigned(&exported_name(&function.name)) {
+            self.export_function(&function.name);
+        }
         // A script's functions end with it, but the agent's shell may live on.
         let in_script = matches!(self.context.via, Via::Script(_));
-        if !in_script || function.name.starts_with("command_not_found_handle") {
+        if !in_script || is_hook(&function.name) {
             self.spend(self.uncalled.len());
             if !self.uncalled.iter().any(|other| other.function.written == function.written) {
                 self.uncalled.push(Uncalled { function: function.clone(), span: self.span });
@@ -89,7 +92,11 @@ impl Shell<'_, '_> {
             self.store(name, elements);
         }
         self.frames.push(Frame { function, locals, returned: None, branches: self.branches });
+        let (jumps, writes) = (self.jumps, self.analyser.count_writes());
         let output = follow(self);
+        if self.jumps != jumps {
+            self.analyser.doubt_contents(writes);
+        }
         self.end_frame();
         output
     }
@@ -150,7 +157,7 @@ impl Shell<'_, '_> {
             _ => None,
         });
         let Some(body) = bodies.next() else { return };
-        let variable = format!("BASH_FUNC_{name}%%");
+        let variable = exported_name(name);
         self.store(&variable, vec![bodies.next().map_or(body.into(), |_| Text::unknown())]);
         self.export(&variable);
     }
@@ -186,6 +193,17 @@ impl Shell<'_, '_> {
         self.aliases.pop();
         output
     }
+}
+
+fn exported_name(function: &str) -> String {
+    format!("BASH_FUNC_{function}%%")
+}
+
+/// Whether bash or zsh calls a function of this name by itself.
+fn is_hook(name: &str) -> bool {
+    name.starts_with("command_not_found_handle")
+        || name.starts_with("TRAP")
+        || matches!(name, "chpwd" | "zshexit" | "zsh_directory_name")
 }
 
 /// Holds the words after an alias, which have been expanded already.

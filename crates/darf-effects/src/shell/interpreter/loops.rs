@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::state::{State, Value, collapse};
+use super::state::{Attribute, State, Value, collapse};
 use super::variables::maybe_empty;
 use super::{Shell, blurred};
 use crate::shell::glob;
@@ -70,6 +70,9 @@ impl Shell<'_, '_> {
         body: &[Pipeline],
     ) -> Text {
         let mut words = self.words(words);
+        if self.attribute(name) == Some(Attribute::Reference) {
+            self.unknown_commands("a loop changes which variable a name refers to");
+        }
         if select {
             self.store("REPLY", vec![maybe_empty(Text::unknown())]);
             words = vec![Text { splits: true, ..collapse(name, &[Value::Set(words)]) }];
@@ -83,8 +86,8 @@ impl Shell<'_, '_> {
                 shell.append(&mut output, &printed);
             }
             if words.is_empty() {
-                shell
-                    .subshell(|shell| shell.turns_for(name, &crate::NAME.to_string().into(), body));
+                let word = crate::NAME.to_string().into();
+                shell.branch(|shell| shell.subshell(|shell| shell.turns_for(name, &word, body)));
             }
             output
         })

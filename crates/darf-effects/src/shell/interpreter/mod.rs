@@ -7,6 +7,7 @@ mod arithmetic;
 mod braces;
 mod builtins;
 mod declarations;
+mod descriptors;
 mod expansion;
 mod fields;
 mod flow;
@@ -21,13 +22,14 @@ mod redirects;
 mod simple;
 mod state;
 mod variables;
+mod zsh;
 
 use std::rc::Rc;
 
+use self::descriptors::{Channel, Descriptors};
 use self::functions::{Frame, Uncalled};
 use self::loops::Jumps;
 use self::nested::Trap;
-use self::redirects::{Channel, Descriptors};
 use self::state::State;
 use super::syntax::{self, List};
 use crate::analyser::{Analyser, Context};
@@ -46,6 +48,10 @@ pub(super) struct Shell<'r, 'a> {
     descriptors: Descriptors,
     /// The shell may be dash, which reads some of bash's syntax as other commands.
     may_be_dash: bool,
+    /// The shell may be zsh, which does more with some of it.
+    may_be_zsh: bool,
+    /// What may have reached a pipe by another way than standard output.
+    stray: Text,
     /// The statement being followed.
     span: Span,
     /// What flowed into the code being followed.
@@ -56,7 +62,8 @@ pub(super) struct Shell<'r, 'a> {
     tested: usize,
     /// How many enclosing constructs may be skipped.
     branches: usize,
-    /// How many `exit`, `return`, `break` and `continue` commands have been passed.
+    /// How many points have been passed from which the rest may be skipped: `exit`, `return`,
+    /// `break`, `continue`, `exec`, `set -e` and `${name?}`.
     jumps: usize,
     /// The first effect of the first command that was left to run in the background.
     concurrent_since: Option<usize>,
@@ -76,9 +83,12 @@ impl<'r, 'a> Shell<'r, 'a> {
     /// A new shell whose output is returned. `parameters` are `$0`, `$1` and so on.
     pub fn new(analyser: &'r mut Analyser<'a>, parameters: &[Text], context: Context) -> Box<Self> {
         let starter = context.parent.and_then(|id| analyser.analysis.command(id)?.program());
-        let may_be_dash = starter.is_some_and(|name| listed("sh dash ash", name));
+        let may_be_dash = starter.is_some_and(is_dash);
+        let may_be_zsh = starter == Some("zsh");
         let mut shell = Box::new(Self {
             may_be_dash,
+            may_be_zsh,
+            stray: Text::default(),
             analyser,
             state: State::new(context.cwd.clone()),
             failure: None,
@@ -109,12 +119,18 @@ impl<'r, 'a> Shell<'r, 'a> {
         self.descriptors.set(1, Channel::Screen);
         // Hosts run the call as part of an `&&` list.
         self.tested = 1;
+        self.may_be_zsh = true;
     }
 
     /// Follows `code` to the end of the shell's life, and returns what it prints.
     pub fn run(&mut self, code: &Text) -> Text {
+        if let Some(named) = super::scripts::interpreter(&code.value) {
+            self.may_be_dash |= is_dash(named);
+            self.may_be_zsh |= named == "zsh";
+        }
         let mut output = self.source(code);
         self.end(&mut output);
+        output.push_output(&self.stray);
         if let Some(first) = self.concurrent_since {
             self.doubt_order(first);
         }
@@ -131,7 +147,11 @@ impl<'r, 'a> Shell<'r, 'a> {
         }
         self.spend(code.value.len());
         let known = if code.value.trim().chars().eq([ANY]) { "" } else { &code.value };
-        let (list, error) = syntax::parse(known, self.context.depth);
+        // A shell drops NULs as it reads.
+        let (list, error) = match known.contains('\0') {
+            true => syntax::parse(&known.replace('\0', ""), self.context.depth),
+            false => syntax::parse(known, self.context.depth),
+        };
         let outer = std::mem::replace(&mut self.origins, code.origins.clone());
         let mut output = self.sequence(&list);
         self.origins = outer;
@@ -139,6 +159,8 @@ impl<'r, 'a> Shell<'r, 'a> {
             self.unknown_commands("part of the shell code is not known until it runs");
         } else if self.may_be_dash && ends_quotes_early(&code.value) {
             self.unknown_commands("`sh` may not know `$'...'`, and end the quotes earlier");
+        } else if self.may_be_dash && code.value.contains("$[") {
+            self.unknown_commands("`sh` may not know `$[...]`, and find commands in it");
         } else if let Some(error) = error {
             self.refuse(error, code);
         } else {
@@ -248,6 +270,10 @@ impl<'r, 'a> Shell<'r, 'a> {
         self.spend(more.value.len() + more.origins.len() * 64);
         output.push_output(more);
     }
+}
+
+fn is_dash(shell: &str) -> bool {
+    listed("sh dash ash", shell)
 }
 
 /// Whether `$'...'` holds an escaped quote.

@@ -24,6 +24,12 @@ enum Extent {
 impl Shell<'_, '_> {
     pub(super) fn parameter(&mut self, parameter: &Parameter, quoted: bool, fields: &mut Fields) {
         let (elements, extent) = self.select(parameter);
+        if let Operator::IfUnset { word, .. } | Operator::Replace { with: word, .. } =
+            &parameter.operator
+            && !quoted
+        {
+            self.doubt_brackets(word, fields);
+        }
         let elements = match &parameter.operator {
             Operator::IfUnset { sign, colon, word } => match (*sign, is_set(&elements, *colon)) {
                 (b'-', Some(false)) | (b'+', Some(true)) => {
@@ -33,7 +39,7 @@ impl Shell<'_, '_> {
             },
             Operator::Bare | Operator::Value => elements,
             // The operand is not expanded if the parameter is unset.
-            operator => self.perhaps(|shell| shell.operate(operator, parameter, elements, extent)),
+            operator => self.optional(|shell| shell.operate(operator, parameter, elements, extent)),
         };
         self.add(&elements, extent, quoted, fields);
     }
@@ -151,7 +157,8 @@ impl Shell<'_, '_> {
         mut elements: Vec<Text>,
         word: &Word,
     ) -> Vec<Text> {
-        let (name, default) = (parameter.name.as_str(), self.perhaps(|shell| shell.scalar(word)));
+        let (name, default) = (parameter.name.as_str(), self.optional(|shell| shell.scalar(word)));
+        self.jumps += usize::from(sign == b'?' && is_set != Some(true));
         let refuses_empty = matches!(parameter.operator, Operator::IfUnset { colon: true, .. });
         match (sign, is_set) {
             (b'+', Some(_)) => return Vec::new(),
@@ -268,6 +275,8 @@ fn is_set(elements: &[Text], colon: bool) -> Option<bool> {
         [] => Some(false),
         [only] if only.may_start_empty && only.value.chars().all(|c| c == ANY || c == NAME) => None,
         [only] => Some(!colon || !only.value.is_empty()),
+        // Whether they are empty once they are joined depends on `IFS`.
+        all if colon && all.iter().all(|element| element.value.is_empty()) => None,
         _ => Some(true),
     }
 }

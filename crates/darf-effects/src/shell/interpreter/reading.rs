@@ -12,7 +12,17 @@ use crate::{ANY, Kind, Text, Unknown};
 impl Shell<'_, '_> {
     /// Which line is read is not followed, so each variable may hold its field of any line.
     pub(super) fn read(&mut self, args: &[Text]) {
-        let mut parsed = Syntax::valued("-a -d -i -n -N -p -t -u").parse(args);
+        let mut parsed =
+            Syntax { ordered: true, ..Syntax::valued("-a -d -i -n -N -p -t -u") }.parse(args);
+        // bash stops at a word that is no name, and zsh takes `name?text` for a name and a prompt.
+        if parsed.operands.iter().any(|name| !is_name(&name.value) && !name.value.contains('[')) {
+            for word in &parsed.operands {
+                let name = word.value.split('?').next().unwrap_or_default();
+                let line = self.input_lines(None).with_value(ANY);
+                self.set_named(&word.with_value(name), maybe_empty(line));
+            }
+            return;
+        }
         let may_be_at_end = self.descriptors.is_input_spent() || parsed.has("-u");
         let input = self.input_lines(parsed.value("-u"));
         if let Some(array) = parsed.value("-a") {
@@ -53,6 +63,9 @@ impl Shell<'_, '_> {
 
     fn set_any(&mut self, name: &Text, mut values: Vec<Text>) {
         values.dedup();
+        if values.len() > 1 && self.attribute(&name.value).is_some() {
+            return self.set_named(name, Text { splits: false, ..jumbled(&values) });
+        }
         let mut choices = Vec::new();
         for value in values {
             self.set_named(name, value);

@@ -1,111 +1,17 @@
 //! Redirects: where a command's input comes from and where its output goes.
 
-use std::cell::Cell;
 use std::rc::Rc;
 
+use super::descriptors::{Channel, Descriptors};
 use super::state::State;
 use super::{Shell, blurred};
-use crate::analyser::Loaded;
-use crate::shell::syntax::{Descriptor, Direction, Redirect};
+use crate::analyser::{Loaded, weight};
+use crate::shell::syntax::{Descriptor, Direction, Redirect, plain};
 use crate::{ANY, CommandId, Kind, Location, NAME, Noun, Operation, Origin, Reading, Request};
 use crate::{Text, Verb, Writing};
 
 /// What a redirect costs in [`limits::WORK`](crate::limits::WORK).
 const REDIRECT_COST: usize = 1024;
-
-/// What a file descriptor is connected to.
-#[derive(Clone)]
-pub enum Channel {
-    /// Whatever takes the output of the enclosing code.
-    Output,
-    /// The agent sees it.
-    Screen,
-    Nowhere,
-    File(Rc<Location>),
-    /// `host:port`, through `/dev/tcp` or `/dev/udp`.
-    Socket(Rc<Text>),
-    /// Data to read, and whether something may have read a part of it.
-    Input(Rc<(Text, Cell<bool>)>),
-}
-
-impl Channel {
-    pub fn input(text: Text) -> Self {
-        Self::Input(Rc::new((text, Cell::new(false))))
-    }
-}
-
-#[derive(Clone)]
-pub struct Descriptors(Vec<(u32, Channel)>);
-
-impl Descriptors {
-    pub fn new(stdin: Text) -> Self {
-        Self(vec![(0, Channel::input(stdin)), (1, Channel::Output), (2, Channel::Screen)])
-    }
-
-    fn get(&self, number: u32) -> Option<&Channel> {
-        self.0.iter().find(|(other, _)| *other == number).map(|(_, channel)| channel)
-    }
-
-    /// A descriptor that the call has not opened may lead anywhere.
-    fn copy(&self, number: u32) -> Channel {
-        self.get(number).cloned().unwrap_or(Channel::Screen)
-    }
-
-    pub fn set(&mut self, number: u32, channel: Channel) {
-        self.0.retain(|(other, _)| *other != number);
-        if self.0.len() < 64 {
-            self.0.push((number, channel));
-        }
-    }
-
-    /// Sends standard output to a new pipe.
-    pub fn capture(&mut self) {
-        let is_outer = |channel: &&mut Channel| matches!(channel, Channel::Output);
-        self.0.iter_mut().map(|(_, it)| it).filter(is_outer).for_each(|it| *it = Channel::Screen);
-        self.set(1, Channel::Output);
-    }
-
-    /// Whether another descriptor leads where standard output is being gathered.
-    pub fn shares_output(&self) -> bool {
-        self.0.iter().any(|(number, channel)| *number != 1 && matches!(channel, Channel::Output))
-    }
-
-    /// All that can be read from a descriptor.
-    pub fn lines(&self, number: u32) -> Text {
-        match self.get(number) {
-            Some(Channel::Input(input)) => input.0.clone(),
-            Some(Channel::Socket(host)) => Text::from_origin(Origin::Download(host.value.clone())),
-            Some(Channel::File(path)) => Text::from_origin(Origin::File(Location::clone(path))),
-            Some(Channel::Nowhere) => Text::default(),
-            _ => Text::unknown(),
-        }
-    }
-
-    /// What a program would find on its standard input.
-    pub fn input(&self) -> Text {
-        match self.get(0) {
-            Some(Channel::Input(input)) if input.1.get() && !input.0.value.is_empty() => {
-                input.0.with_value(ANY)
-            }
-            _ => self.lines(0),
-        }
-    }
-
-    /// Whether a part of the standard input may have been read.
-    pub fn is_input_spent(&self) -> bool {
-        matches!(self.get(0), Some(Channel::Input(input)) if input.1.get())
-    }
-
-    pub fn rewind(&self, is_spent: bool) {
-        if let Some(Channel::Input(input)) = self.get(0) {
-            input.1.set(is_spent);
-        }
-    }
-
-    pub fn spend_input(&self) {
-        self.rewind(true);
-    }
-}
 
 /// The redirects of a command that is being followed.
 #[derive(Default)]
@@ -119,6 +25,15 @@ pub struct Opened {
     sockets: Vec<Rc<Text>>,
     /// The standard output, if it is a file or socket opened here.
     target: Option<Channel>,
+    /// How many redirects have set standard input, and how many standard output. Where bash
+    /// takes the last, zsh takes them all, and a pipe as well.
+    times_set: [usize; 2],
+    /// Standard output is redirected although a pipe follows.
+    feeds_pipe: bool,
+    /// A redirect that names no file may fail.
+    may_fail: bool,
+    /// The first effect of the command.
+    first_effect: usize,
     /// How many of [`Shell::sinks`] belong to enclosing commands.
     sinks: usize,
 }
@@ -144,8 +59,11 @@ impl Shell<'_, '_> {
             return opened;
         }
         opened.outer = Some(self.descriptors.clone());
+        opened.first_effect = self.analyser.analysis.effects.len();
         redirects.iter().for_each(|redirect| self.redirect(redirect, &mut opened));
-        if !opened.inputs.is_empty() || !opened.outputs.is_empty() || !opened.sockets.is_empty() {
+        let opens =
+            !opened.inputs.is_empty() || !opened.outputs.is_empty() || !opened.sockets.is_empty();
+        if opens || opened.may_fail {
             opened.skipped = Some(self.state.clone());
         }
         let is_new = match self.descriptors.get(1) {
@@ -162,12 +80,15 @@ impl Shell<'_, '_> {
 
     fn redirect(&mut self, redirect: &Redirect, opened: &mut Opened) {
         let word = redirect.target.get().map_or(&[][..], Vec::as_slice);
-        let targets = match redirect.direction {
-            Direction::Document => vec![self.document(word)],
-            Direction::Word => vec![self.assignable(word)],
+        let expand = |shell: &mut Self| match redirect.direction {
+            Direction::Document => vec![shell.document(word)],
+            Direction::Word => vec![shell.assignable(word)],
             // Bash refuses several words, but zsh opens them all.
-            _ => self.fields(word),
+            _ => shell.fields(word),
         };
+        // For a program, a child process expands them, and what that assigns is lost.
+        let targets = if plain(word).is_some() { expand(self) } else { self.perhaps(expand) };
+        opened.may_fail |= targets.len() != 1;
         for target in targets {
             if self.spend(REDIRECT_COST) {
                 self.connect(redirect, target, opened);
@@ -179,7 +100,7 @@ impl Shell<'_, '_> {
         use Direction::*;
         let copied = target.value.trim_end_matches('-').parse().ok();
         let is_file = copied.is_none() && target.value != "-" && !target.value.chars().eq([NAME]);
-        let channel = match redirect.direction {
+        let mut channel = match redirect.direction {
             Document => Channel::input(target),
             Word => {
                 target.value.push('\n');
@@ -192,7 +113,8 @@ impl Shell<'_, '_> {
             CopyOutput if is_file => self.open_path(&target, Some(Writing::Replace), opened),
             CopyInput | CopyOutput if target.value == "-" => Channel::Nowhere,
             CopyInput | CopyOutput => {
-                copied.map_or(Channel::Screen, |it| self.descriptors.copy(it))
+                opened.may_fail |= copied.is_none_or(|it| self.descriptors.get(it).is_none());
+                copied.map_or(Channel::Elsewhere, |it| self.descriptors.copy(it))
             }
         };
         let number = match (&redirect.descriptor, redirect.direction) {
@@ -217,7 +139,28 @@ impl Shell<'_, '_> {
             let files = opened.reopen(&channel);
             self.spend(files * REDIRECT_COST);
         }
+        if self.may_be_zsh {
+            self.add_to_earlier(number, &mut channel, redirect, opened);
+        }
         self.descriptors.set(number, channel);
+    }
+
+    /// Notes that zsh keeps what a standard descriptor was connected to earlier in the command.
+    fn add_to_earlier(
+        &self,
+        number: u32,
+        channel: &mut Channel,
+        redirect: &Redirect,
+        opened: &mut Opened,
+    ) {
+        let Some(times) = opened.times_set.get_mut(number as usize) else { return };
+        *times += 1;
+        opened.feeds_pipe |= number == 1 && redirect.before_pipe;
+        if number == 0 && (*times > 1 || redirect.after_pipe) {
+            let mut all = channel.lines();
+            all.push(&blurred(self.descriptors.input()));
+            *channel = Channel::input(all);
+        }
     }
 
     /// Opens a path for reading, or for writing in the given way.
@@ -229,6 +172,7 @@ impl Shell<'_, '_> {
             return Channel::Socket(host);
         }
         if let Some(channel) = self.device(&path) {
+            opened.may_fail |= path.path == "/dev/tty" || path.path.contains("/fd/");
             return channel;
         }
         if matches!(how, None | Some(Writing::Edit)) {
@@ -244,7 +188,8 @@ impl Shell<'_, '_> {
         if let Some(text) = self.analyser.piped(path) {
             return Some(Channel::input(text.clone()));
         }
-        Some(match path.path.strip_prefix("/dev/")? {
+        let own = path.path.strip_prefix("/proc/self/").filter(|rest| rest.starts_with("fd/"));
+        Some(match own.or(path.path.strip_prefix("/dev/"))? {
             "null" => Channel::Nowhere,
             "tty" => Channel::Screen,
             "stdin" => self.descriptors.copy(0),
@@ -289,9 +234,15 @@ impl Shell<'_, '_> {
     ) -> Text {
         let target = opened.target.clone().unwrap_or_else(|| self.descriptors.copy(1));
         let sunk = (self.sinks.len() > opened.sinks).then(|| self.all_data(&output));
+        let is_diverted = !matches!(target, Channel::Output) && self.descriptors.shares_output();
+        if opened.feeds_pipe || is_diverted {
+            self.let_stray(&output);
+        }
+        let copy = if opened.times_set[1] > 1 { blurred(output.clone()) } else { Text::default() };
         for (path, how) in &opened.outputs {
+            self.doubt_early_run(path, opened.first_effect);
             let is_target = matches!(&target, Channel::File(it) if Rc::ptr_eq(it, path));
-            let mut text = if is_target && !lasts { output.clone() } else { Text::unknown() };
+            let mut text = if is_target && !lasts { output.clone() } else { copy.with_value(ANY) };
             let is_shared =
                 matches!(self.descriptors.get(2), Some(Channel::File(it)) if Rc::ptr_eq(it, path));
             if is_shared && text.known().is_some() {
@@ -301,7 +252,7 @@ impl Shell<'_, '_> {
         }
         for host in &opened.sockets {
             let is_target = matches!(&target, Channel::Socket(it) if Rc::ptr_eq(it, host));
-            self.send(host, if is_target { output.clone() } else { Text::default() }, id);
+            self.send(host, if is_target { output.clone() } else { copy.clone() }, id);
         }
         let mut rest = match opened.target {
             Some(_) => Text::default(),
@@ -318,6 +269,24 @@ impl Shell<'_, '_> {
             self.drain_sinks(opened.sinks, input, &mut rest);
         }
         rest
+    }
+
+    /// Notes that `output` may reach any of the enclosing pipes.
+    pub(super) fn let_stray(&mut self, output: &Text) {
+        if !output.value.is_empty() && self.spend(weight(output)) {
+            self.stray.value = ANY.into();
+            self.stray.absorb(&output.origins);
+        }
+    }
+
+    /// A write is reported once its command has ended, which is too late if that ran the file.
+    fn doubt_early_run(&mut self, file: &Location, first_effect: usize) {
+        let effects = self.analyser.analysis.effects.get(first_effect..).unwrap_or_default();
+        let is_run =
+            effects.iter().any(|it| matches!(&it.kind, Kind::Execute { path } if path == file));
+        if self.spend(effects.len()) && is_run {
+            self.unknown_commands("a script may be run while the call writes it");
+        }
     }
 
     /// Unknown text that may hold anything that the command read or printed.
@@ -339,15 +308,18 @@ impl Shell<'_, '_> {
 
     /// Sends output to a channel that was open already.
     fn deliver(&mut self, channel: &Channel, output: Text, id: CommandId) -> Text {
+        if matches!(channel, Channel::Elsewhere) {
+            self.let_stray(&output);
+        }
         match channel {
             Channel::Output => return output,
-            Channel::Screen if !output.origins.is_empty() => {
+            Channel::Screen | Channel::Elsewhere if !output.origins.is_empty() => {
                 self.emit(id, Kind::Print(output.origins))
             }
             _ if output.value.is_empty() => {}
             Channel::File(path) => self.write_to(path, Writing::Append, output, id),
             Channel::Socket(host) => self.send(host, output, id),
-            Channel::Screen | Channel::Nowhere | Channel::Input(_) => {}
+            Channel::Screen | Channel::Elsewhere | Channel::Nowhere | Channel::Input(_) => {}
         }
         Text::default()
     }

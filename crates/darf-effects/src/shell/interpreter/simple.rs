@@ -23,6 +23,13 @@ pub struct Invocation<'w> {
     pub args: &'w [Text],
 }
 
+/// Whether the words are an `exec` without a program, whose redirects last.
+fn is_bare_exec(words: &[Text]) -> bool {
+    let mut words = words.iter().map(|word| word.value.as_str());
+    words.find(|word| !matches!(*word, "command" | "--")) == Some("exec")
+        && words.all(|word| word.starts_with('-'))
+}
+
 impl Shell<'_, '_> {
     pub(super) fn simple(&mut self, simple: &Simple, redirects: &[Redirect]) -> Text {
         let (first, sinks) = (self.analyser.analysis.commands.len(), self.sinks.len());
@@ -32,12 +39,16 @@ impl Shell<'_, '_> {
         let id = self.list_command(&words, simple, &opened);
         let output = match words.split_first() {
             Some((name, args)) => self.invoke(Invocation { id, first, name: &name.value, args }),
+            // For redirects alone, zsh runs `cat`.
+            None if self.may_be_zsh && simple.assignments.is_empty() && !redirects.is_empty() => {
+                self.only_assign(first == id);
+                super::blurred(self.descriptors.input())
+            }
             None => self.only_assign(first == id),
         };
         self.end_prefix(&saved, &words);
         self.last = Some(id);
-        let lasts = matches!(words.as_slice(), [only] if only.value == "exec");
-        self.close(opened, id, output, lasts)
+        self.close(opened, id, output, is_bare_exec(&words))
     }
 
     fn command_words(&mut self, simple: &Simple) -> Vec<Text> {
@@ -114,9 +125,14 @@ impl Shell<'_, '_> {
             return run.output;
         }
         self.descriptors.spend_input();
+        let writes = self.analyser.count_writes();
         let mut output = self.analyser.execute(call.id, context);
         // What a nested shell prints to its other descriptors is not gathered.
         let started_more = self.analyser.analysis.commands.len() > call.id + 1;
+        if started_more {
+            // It may stop before it comes to them, or never start them, as `find -exec` may not.
+            self.analyser.doubt_contents(writes);
+        }
         if started_more && self.descriptors.shares_output() && output.known().is_some() {
             output.value.push(ANY);
         }
@@ -126,7 +142,7 @@ impl Shell<'_, '_> {
     /// `[[ ... ]]`.
     pub(super) fn test(&mut self, test: &Simple) -> Text {
         let words: Vec<_> =
-            self.perhaps(|shell| test.words.iter().map(|word| shell.scalar(word)).collect());
+            self.optional(|shell| test.words.iter().map(|word| shell.scalar(word)).collect());
         for (index, word) in test.words.iter().enumerate() {
             let around = match plain(word) {
                 Some("-eq" | "-ne" | "-lt" | "-le" | "-gt" | "-ge") => index.saturating_sub(1),
@@ -137,7 +153,11 @@ impl Shell<'_, '_> {
                 self.calculate(operand);
             }
         }
-        if self.may_be_dash && words.iter().any(|word| listed("|| >", &word.value)) {
+        let splits = |word| plain(word).is_some_and(|text| text.contains('|'));
+        if self.may_be_dash
+            && (words.iter().any(|word| listed("|| >", &word.value))
+                || test.words.iter().map(Vec::as_slice).any(splits))
+        {
             self.unknown_commands("`sh` may not know `[[`, and take its operators for its own");
         }
         let id = self.record(words.clone(), Some(test.written.clone()));

@@ -35,6 +35,10 @@ impl Shell<'_, '_> {
             if !self.import_function(&name, &value) && name != "IFS" {
                 if name == "PS4" {
                     self.notice_special(&name, &value);
+                } else if name == "BASH_ENV" && !value.value.is_empty() {
+                    self.unknown_commands(
+                        "`BASH_ENV` names a file that a script's shell runs first",
+                    );
                 } else if name == "BASHOPTS" {
                     value.value.split(':').for_each(|option| self.set_option(option, true));
                 }
@@ -179,7 +183,7 @@ impl Shell<'_, '_> {
             "GLOBIGNORE" => self.state.options.matches_hidden = true,
             "DIRSTACK" => self.state.stack = Rc::default(),
             "BASH_ARGV0" => self.store("0", vec![value.clone()]),
-            "BASH_ALIASES" | "BASH_CMDS" | "PROMPT_COMMAND" => {
+            "BASH_ALIASES" | "BASH_CMDS" | "PROMPT_COMMAND" | "NULLCMD" | "READNULLCMD" => {
                 self.unknown_commands(&format!("`{name}` changes which commands run"));
             }
             "RANDOM" | "SRANDOM" | "OPTIND" | "HISTCMD" | "SECONDS" => drop(self.calculate(value)),
@@ -213,6 +217,7 @@ impl Shell<'_, '_> {
     }
 
     fn set_element(&mut self, name: &str, index: Option<usize>, value: Text) {
+        self.doubt_zsh_array(name);
         let mut elements = if self.is_assigned(name) { self.elements(name) } else { Vec::new() };
         let countable = elements.iter().all(|element| !element.splits);
         match index.filter(|index| countable && *index <= elements.len()) {
@@ -272,6 +277,7 @@ impl Shell<'_, '_> {
     }
 
     pub(super) fn assign_array(&mut self, name: &str, append: bool, elements: Vec<Text>) {
+        self.doubt_zsh_array(name);
         let mut all = if append { self.elements(name) } else { Vec::new() };
         all.extend(elements);
         self.set(name, all);
@@ -306,7 +312,15 @@ impl Shell<'_, '_> {
         let entry = |name: &Rc<str>| {
             let choices = &self.state.variables.get(name)?.choices;
             let mut set = choices.iter().filter_map(|choice| choice.elements().first());
-            let first = set.next()?.clone();
+            let mut first = set.next()?.clone();
+            // Searching the folders of all its values finds whatever any of them would.
+            if &**name == "PATH" {
+                for other in set {
+                    first.value.push(':');
+                    first.push(other);
+                }
+                return Some((name.to_string(), first));
+            }
             Some((name.to_string(), set.next().map_or(first, |_| collapse(name, choices))))
         };
         self.state.exported.iter().filter_map(entry).collect()

@@ -32,6 +32,8 @@ pub struct Parser<'s> {
     /// The here-documents whose bodies start after the next newline.
     pub documents: Vec<OpenDocument>,
     pub in_substitution: bool,
+    /// How many extended patterns have been read.
+    pub patterns: usize,
     /// Where `((` has turned out to open subshells, so that it is tried as arithmetic only once.
     pub not_arithmetic: BTreeSet<usize>,
 }
@@ -71,6 +73,7 @@ impl<'s> Parser<'s> {
             pinned: None,
             documents: Vec::new(),
             in_substitution: false,
+            patterns: 0,
             not_arithmetic: BTreeSet::new(),
         }
     }

@@ -76,8 +76,17 @@ impl Parser<'_> {
         }
         pipeline.stages.reserve_exact(1);
         loop {
-            pipeline.stages.push(self.statement()?);
-            if self.sees("||") || !(self.eat("|&") || self.eat("|")) {
+            let mut stage = self.statement()?;
+            let before_pipe = !self.sees("||") && self.eat("|");
+            if before_pipe && self.eat("&") {
+                stage.redirects.push(Redirect::errors_to_output());
+            }
+            for redirect in &mut stage.redirects {
+                (redirect.after_pipe, redirect.before_pipe) =
+                    (!pipeline.stages.is_empty(), before_pipe);
+            }
+            pipeline.stages.push(stage);
+            if !before_pipe {
                 return Ok(());
             }
             self.skip_lines()?;
@@ -236,7 +245,14 @@ impl Parser<'_> {
         let mut elements = Vec::new();
         self.skip_lines()?;
         while self.sees_word() {
+            let (patterns, rest) = (self.patterns, self.raw_rest());
             let element = self.word()?;
+            // Without `extglob` it is an error, after which bash starts afresh on the next line.
+            if self.patterns > patterns
+                && self.spend(rest.len()).map(|()| rest.trim_end().contains('\n'))?
+            {
+                return refuse("bash may not know the extended pattern in an array, and read on");
+            }
             if opens_subscript(&element) {
                 return refuse("the subscript of an array's element holds a blank");
             }

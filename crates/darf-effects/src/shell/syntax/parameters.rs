@@ -2,12 +2,17 @@
 
 use std::rc::Rc;
 
-use super::cursor::{Parsed, Parser, refuse};
+use super::cursor::{Parsed, Parser, is_name_byte, refuse};
 use super::tree::*;
 use super::words::{Mode, push_plain};
 
 fn is_special(byte: u8) -> bool {
     b"@*#?-$!".contains(&byte)
+}
+
+/// Whether zsh takes `byte` between `$` and a name for a flag.
+fn is_flag(byte: u8) -> bool {
+    matches!(byte, b'=' | b'~' | b'^')
 }
 
 /// Bash finds the end of `$((...))` and `$[...]` by their brackets, without regard to nesting.
@@ -53,6 +58,12 @@ impl Parser<'_> {
             Some(b'=' | b'~' | b'^') if !mode.is_quoted() && self.sees_flagged_name() => {
                 return refuse("zsh reads `$=`, `$~` and `$^` before a name as an expansion");
             }
+            // Between quotes this is often meant for another language, so it is only unknown.
+            Some(b'=' | b'^') if mode == Mode::Double && self.sees_flagged_name() => {
+                self.take_while(is_flag);
+                let operator = Operator::Other(Word::new());
+                Part::Parameter(Rc::new(Parameter::new(self.name(), operator)))
+            }
             _ => {
                 self.bare(word);
                 return Ok(());
@@ -74,7 +85,10 @@ impl Parser<'_> {
     }
 
     fn sees_flagged_name(&mut self) -> bool {
-        self.ahead(|parser| parser.raw_next().is_some() && !parser.name().is_empty())
+        self.ahead(|parser| {
+            parser.take_while(is_flag);
+            parser.peek().is_some_and(|byte| is_name_byte(byte) || matches!(byte, b'@' | b'*'))
+        })
     }
 
     fn bare(&mut self, word: &mut Word) {
@@ -162,6 +176,9 @@ impl Parser<'_> {
     }
 
     fn slice(&mut self) -> Parsed<Operator> {
+        if self.sees(":=") {
+            return refuse("zsh reads `${name::=word}` as an assignment");
+        }
         let offset = self.operand(true, b':')?;
         let length = if self.eat(":") { Some(self.operand(true, b'}')?) } else { None };
         Ok(Operator::Slice(offset, length))

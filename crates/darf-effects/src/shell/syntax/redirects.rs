@@ -24,13 +24,17 @@ impl Parser<'_> {
             self.at = start;
             return Ok(false);
         };
+        let is_input = matches!(direction, Direction::Read | Direction::Document | Direction::Word);
+        if !is_input && self.sees("!") {
+            return refuse("zsh reads `>!` as one operator, and writes to what follows it");
+        }
         let strips_tabs = direction == Direction::Document && self.eat("-");
         let word = self.word()?;
         let target = match direction {
             Direction::Document => self.open_document(&word, strips_tabs)?,
             _ => Rc::new(OnceCell::from(word)),
         };
-        redirects.push(Redirect { descriptor, direction, target });
+        redirects.push(Redirect::new(descriptor, direction, target));
         Ok(true)
     }
 

@@ -98,6 +98,10 @@ pub struct Redirect {
     pub direction: Direction,
     /// A here-document's body is filled in when the parser reaches the end of its line.
     pub target: Rc<OnceCell<Word>>,
+    /// Its command follows a `|`.
+    pub after_pipe: bool,
+    /// A `|` follows its command.
+    pub before_pipe: bool,
 }
 
 pub enum Descriptor {
@@ -203,6 +207,18 @@ pub fn plain(word: &[Part]) -> Option<&str> {
     match word {
         [Part::Plain(text)] => Some(text),
         _ => None,
+    }
+}
+
+impl Redirect {
+    pub fn new(descriptor: Descriptor, direction: Direction, target: Rc<OnceCell<Word>>) -> Self {
+        Self { descriptor, direction, target, after_pipe: false, before_pipe: false }
+    }
+
+    /// `2>&1`, which is what `|&` adds to a pipe.
+    pub fn errors_to_output() -> Self {
+        let output = OnceCell::from(vec![Part::Plain("1".into())]);
+        Self::new(Descriptor::Number(2), Direction::CopyOutput, Rc::new(output))
     }
 }
 

@@ -264,19 +264,12 @@ impl Parser<'_> {
     }
 
     fn alternatives(&mut self, word: &mut Word) -> Parsed<()> {
-        let starred = match word.last_mut() {
-            Some(Part::Plain(text)) => matches!(text.pop(), Some('*' | '?')),
-            _ => false,
-        };
-        self.raw_next();
-        let start = self.at;
-        let inner = self.enclosed(Mode::Alternatives, ")")?;
-        // To zsh, `*(e:code:)` and `*(+name)` are qualifiers that run code.
-        let source = self.since(start);
-        let is_odd = |c: char| !c.is_alphanumeric() && !"|)*?[]._-/@ \\".contains(c);
-        if starred && source.contains(is_odd) && source.contains(['e', '+']) {
-            return refuse("a pattern may be a zsh qualifier that runs code");
+        if let Some(Part::Plain(text)) = word.last_mut() {
+            text.pop();
         }
+        self.raw_next();
+        self.patterns += 1;
+        let inner = self.enclosed(Mode::Alternatives, ")")?;
         word.push(Part::Alternatives(Rc::new(inner)));
         Ok(())
     }

@@ -33,7 +33,15 @@ pub(super) fn run_command(run: &mut Run<'_, '_>, tool: &Tool<'_>, site: Site) {
     let words = [tool.values("command cmd clicommand"), tool.values("args")].concat();
     if !words.is_empty() {
         let context = crate::analyser::Context { site, ..run.child(Via::Wrapped) };
-        let output = run.shell(&Text::join(&words), &[], context);
+        let mut output = run.shell(&Text::join(&words), &[], context.clone());
+        // The server may hand the words over as they are, as in `sh`, `-c` and a line of code.
+        if let [program, args @ ..] = words.as_slice()
+            && args.len() > 1
+            && !program.value.contains(' ')
+            && args.iter().any(|word| word.value.contains(char::is_whitespace))
+        {
+            output.push(&run.spawn(words, context));
+        }
         run.emit(Kind::Print(output.origins));
     }
 }

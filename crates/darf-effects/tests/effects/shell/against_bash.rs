@@ -98,6 +98,14 @@ fn no_spelling_hides_the_marker() {
 }
 
 #[test]
+fn no_detour_hides_the_marker() {
+    let facts = MemoryFacts::default();
+    let scripts = include_str!("detours.txt").lines().map(|line| line.replace('⏎', "\n"));
+    let unseen: Vec<_> = scripts.filter(|script| marks(&facts, script).is_empty()).collect();
+    assert_eq!(unseen, [""; 0]);
+}
+
+#[test]
 fn whenever_bash_runs_the_marker_it_is_reported_or_unknown() {
     let setting = |name, default| std::env::var(name).map_or(default, |it| it.parse().unwrap());
     let mut random = fastrand::Rng::with_seed(setting("DARF_SEED", 1));

@@ -9,6 +9,7 @@ mod limits;
 mod programs;
 mod streams;
 mod syntax;
+mod zsh;
 
 use darf_effects::{Analysis, Call, MemoryFacts, Unknown, Via, analyse};
 
