@@ -138,7 +138,7 @@ impl Search<'_, '_> {
             return Some(());
         }
         // zsh always lets `**` span folders, and bash may.
-        let spans = component == "**";
+        let spans = matches!(component, "**" | "***");
         found.extend((spans && !is_last).then(|| folder.to_owned()));
         let mut folders = vec![folder.to_owned()];
         while let Some(folder) = folders.pop() {

@@ -29,7 +29,8 @@ pub(super) fn find(name: &str) -> Option<Describe> {
 }
 
 pub(super) fn is_builtin(name: &str) -> bool {
-    find(name).is_some()
+    // Only zsh has `whence`.
+    name != "whence" && find(name).is_some()
 }
 
 fn echo(args: &[Text]) -> Text {

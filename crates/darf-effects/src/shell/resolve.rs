@@ -40,9 +40,7 @@ pub(crate) fn resolve_program(
     {
         respell(run, name, args);
         // If it is not installed the word is empty, and the next one is the command.
-        if program.splits && args.first().is_some_and(|next| !next.value.starts_with('-')) {
-            run.respell(args.to_vec());
-        }
+        respell_rest(run, args);
         return resolve_program(run, &program.with_value(name), args);
     }
     let is_unresolved = program.known().is_none()
@@ -68,8 +66,8 @@ fn unresolved(run: &mut Run<'_, '_>, program: &Text, args: &[Text]) {
             run.emit(Kind::Evaluate { origins: program.origins.clone() });
         }
         // If the word turns out to be empty, the next one is the command.
-        if program.splits && args.first().is_some_and(|next| !next.value.starts_with('-')) {
-            run.respell(args.to_vec());
+        if program.splits {
+            respell_rest(run, args);
         }
         return run
             .unknown(Unknown::Commands("the command's name is not known until it runs".into()));
@@ -82,6 +80,12 @@ fn unresolved(run: &mut Run<'_, '_>, program: &Text, args: &[Text]) {
 
 fn respell(run: &mut Run<'_, '_>, name: &str, args: &[Text]) {
     run.respell([&[name.into()], args].concat());
+}
+
+fn respell_rest(run: &mut Run<'_, '_>, args: &[Text]) {
+    if args.first().is_some_and(|next| !next.value.starts_with('-')) {
+        run.respell(args.to_vec());
+    }
 }
 
 /// The usual name of the installed program that is called as `name`.

@@ -103,6 +103,10 @@ pub(super) fn describe(run: &mut Run<'_, '_>, name: &str, args: &[Text]) {
             run_code(run, name, &code, &[&[name.into()], parsed.operands].concat());
         }
     }
+    if has('e') {
+        // It may stop at any command.
+        run.output = super::interpreter::blurred(std::mem::take(&mut run.output));
+    }
 }
 
 fn read_start_files(run: &mut Run<'_, '_>, given: &[&Text], is_interactive: bool) {

@@ -149,7 +149,7 @@ impl<'r, 'a> Shell<'r, 'a> {
         let rewires = match call.name {
             "hash" => parsed.has("-p") || call.args.iter().any(|arg| arg.value.contains('=')),
             "enable" => !parsed.operands.is_empty(),
-            "fc" => !parsed.has("-l"),
+            "fc" => !parsed.has("-l") || parsed.has("-A -R -W -p"),
             _ => parsed.has("-x -C -F -W") || (call.name == "emulate" && parsed.has("-c")),
         };
         if rewires || parsed.may_hide_option {

@@ -83,7 +83,8 @@ impl Shell<'_, '_> {
         if attribute.is_some() {
             self.set_attribute(name, attribute);
         }
-        if call.name == "export" && parsed.has("-n") {
+        // The shell itself goes on using `PATH`.
+        if call.name == "export" && parsed.has("-n") && name != "PATH" {
             self.unexport(name);
         } else if call.name == "export" || parsed.has("-x") {
             self.export(name);

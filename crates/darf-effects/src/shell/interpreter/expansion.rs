@@ -75,6 +75,7 @@ impl Shell<'_, '_> {
     }
 
     fn split_and_glob(&mut self, word: &[Part], all: &mut Vec<Text>) {
+        self.doubt_program_path(word);
         let is_literal = word.iter().all(|part| matches!(part, Part::Plain(_) | Part::Quoted(_)));
         let mut fields = Box::new(Fields::new(match is_literal {
             true => Splitting::Never,
@@ -266,6 +267,12 @@ impl Shell<'_, '_> {
             "+" => self.value("PWD"),
             "-" => self.value("OLDPWD"),
             _ if user.parse::<i32>().is_ok() => Text::unknown(),
+            // To zsh, `~name` is also the folder that a variable holds.
+            _ if self.may_be_zsh
+                && (self.is_assigned(user) || user.contains(char::is_uppercase)) =>
+            {
+                Text::unknown()
+            }
             "root" if !self.analyser.scene.home.ends_with(user) => "/root".into(),
             _ if is_name => self.analyser.scene.home.with_file_name(user).to_str()?.into(),
             _ => return None,
@@ -335,6 +342,7 @@ impl Shell<'_, '_> {
     }
 
     fn source_process(&mut self, list: &[Pipeline]) -> Text {
+        self.concurrent_since.get_or_insert(self.analyser.analysis.effects.len());
         let output = self.capture(|shell| shell.list(list));
         self.analyser.open_pipe(output)
     }

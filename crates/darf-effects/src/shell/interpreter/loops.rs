@@ -168,6 +168,9 @@ impl Shell<'_, '_> {
             _ => None,
         };
         self.jumps += 1;
+        if self.may_be_zsh && self.loops.is_empty() && self.in_function() {
+            self.unknown_commands("in zsh, a function may leave the loop that calls it");
+        }
         match levels {
             Some(levels) if !self.loops.is_empty() => {
                 self.jump_to(self.loops.len().saturating_sub(levels), leaves_loop);

@@ -28,6 +28,8 @@ pub struct Opened {
     /// How many redirects have set standard input, and how many standard output. Where bash
     /// takes the last, zsh takes them all, and a pipe as well.
     times_set: [usize; 2],
+    /// Standard input is redirected.
+    has_input: bool,
     /// Standard output is redirected although a pipe follows.
     feeds_pipe: bool,
     /// A redirect that names no file may fail.
@@ -139,6 +141,7 @@ impl Shell<'_, '_> {
             let files = opened.reopen(&channel);
             self.spend(files * REDIRECT_COST);
         }
+        opened.has_input |= number == 0;
         if self.may_be_zsh {
             self.add_to_earlier(number, &mut channel, redirect, opened);
         }
@@ -262,6 +265,9 @@ impl Shell<'_, '_> {
             Some(outer) if !lasts => self.descriptors = outer,
             _ => self.descriptors.set(1, target),
         }
+        if lasts && self.branches > 0 {
+            self.doubt_exec(opened.has_input);
+        }
         if let Some(skipped) = opened.skipped {
             self.may_fail_in(skipped);
         }
@@ -269,6 +275,14 @@ impl Shell<'_, '_> {
             self.drain_sinks(opened.sinks, input, &mut rest);
         }
         rest
+    }
+
+    /// An `exec` in a branch may be skipped, which leaves input and output where they were.
+    fn doubt_exec(&mut self, has_input: bool) {
+        self.let_stray(&Text::unknown());
+        if has_input {
+            self.descriptors.set(0, Channel::input(self.descriptors.input().with_value(ANY)));
+        }
     }
 
     /// Notes that `output` may reach any of the enclosing pipes.

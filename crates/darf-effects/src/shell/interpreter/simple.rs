@@ -101,7 +101,11 @@ impl Shell<'_, '_> {
             return;
         }
         self.settle();
-        let may_last = words.first().is_some_and(|name| listed(SPECIAL, &name.value));
+        // A function may make them last, as with `export`.
+        let is_function = |name: &str| self.state.meanings.contains_key(name);
+        let may_last = words
+            .first()
+            .is_some_and(|name| listed(SPECIAL, &name.value) || is_function(&name.value));
         saved.iter().rev().for_each(|saved| self.restore(saved, !may_last));
     }
 

@@ -242,7 +242,11 @@ impl Shell<'_, '_> {
             }
             (Assigned::Scalar(word), None) => {
                 let value = self.assigned_value(name, word);
-                self.assign_scalar(name, assignment.append, value);
+                // To dash, `name+=word` is a command.
+                match assignment.append && self.may_be_dash {
+                    true => self.perhaps(|shell| shell.assign_scalar(name, true, value)),
+                    false => self.assign_scalar(name, assignment.append, value),
+                }
             }
             (Assigned::Scalar(word), Some(index)) => {
                 let index = self.arithmetic(index).value.parse().ok();

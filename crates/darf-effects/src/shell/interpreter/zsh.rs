@@ -93,6 +93,19 @@ impl Shell<'_, '_> {
         true
     }
 
+    /// Reports a word such as `=git`, which zsh replaces with the path of that program.
+    pub(super) fn doubt_program_path(&mut self, word: &[Part]) {
+        if let [Part::Plain(text), rest @ ..] = word
+            && let Some(name) = text.strip_prefix('=')
+            && self.may_be_zsh
+            && (name_length(name) > 0
+                || name.starts_with('/')
+                || (name.is_empty() && !rest.is_empty()))
+        {
+            self.unknown_commands("in zsh, `=name` is the path of a program");
+        }
+    }
+
     /// Reports brackets after a glob that may be qualifiers which run code: `*(e:code:)`, `*(+name)`.
     pub(super) fn doubt_qualifiers(&mut self, inner: &[Part], expanded: &Text, fields: &Fields) {
         if !self.may_be_zsh || matches!(fields.splitting, Splitting::Never) {

@@ -64,6 +64,11 @@ impl Parser<'_> {
         if accept(self.since(inside)) && self.eat("))") {
             return Ok(Some(expression));
         }
+        // Bash has taken this text already, and looks for a here-document's body after it.
+        let taken = self.since(inside).replace("\\\n", "").replace("<<<", "");
+        if taken.contains("<<") || (taken.contains('\n') && !self.documents.is_empty()) {
+            return refuse("bash misplaces a here-document in subshells that start with `((`");
+        }
         self.not_arithmetic.insert(start);
         self.at = start;
         Ok(None)

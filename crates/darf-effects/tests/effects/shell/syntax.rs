@@ -69,6 +69,8 @@ fn what_does_not_parse_is_refused_and_earlier_commands_still_count() {
             ("echo ${ mark; }", "!"),
             ("echo ${(e)x}", "!"),
             ("echo a >! b", "!"),
+            ("((cat <<'E'\nmark\nE\n) )", "!"),
+            ("cat <<'E'; ((true\nmark\nE\n) )", "!"),
             ("a=(@(b)); echo '\nmark\n'", "!"),
             ("echo ${x::=a}", "!"),
             ("echo $~1", "!"),

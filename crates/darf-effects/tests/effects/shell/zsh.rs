@@ -20,6 +20,9 @@ fn what_only_zsh_runs_is_unknown() {
         "x=m; $x[1]ark",
         "x=mark; \"$=x\"",
         "{mark}",
+        "rm =git",
+        "f() { break; }; for i in 1; do f; done",
+        "fc -lW a",
         "repeat 1 eval mark",
         "nocorrect x=1 mark",
         "1=mark",
@@ -50,7 +53,7 @@ fn zsh_s_own_ways_into_code_are_followed() {
             ("x='a[$(mark)]'; echo $a[x]", "<>"),
         ],
     );
-    check(&project(), &[("rm -r $PWD:h", "remove-tree …:h")]);
+    check(&project(), &[("rm -r $PWD:h", "remove-tree …:h"), ("rm ~HOME/a", "remove …/a")]);
 }
 
 #[test]
