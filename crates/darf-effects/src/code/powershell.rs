@@ -2,7 +2,7 @@
 
 use crate::analyser::Loaded;
 use crate::run::Run;
-use crate::{ANY, Kind, Text, Unknown, Via, listed, recipes};
+use crate::{ANY, Kind, Text, Unknown, Via, listed, recipes, shell};
 
 /// The options, in lower case, whose value is not the code.
 const VALUED: &str = "executionpolicy ep ex workingdirectory wd windowstyle w inputformat \

@@ -31,10 +31,9 @@ pub(super) fn describe(run: &mut Run<'_, '_>, name: &str, words: &[Text]) {
         return;
     }
     let is_nox = name == "nox";
-    let file = match args.value("-f --noxfile").filter(|_| is_nox) {
-        Some(file) => Definitions::open(run, run.locate(file)),
-        None => Definitions::nearest(run, if is_nox { "noxfile.py" } else { "tasks.py" }),
-    };
+    let named = args.value("-f --noxfile").filter(|_| is_nox);
+    let file =
+        Definitions::named_or_nearest(run, named, if is_nox { "noxfile.py" } else { "tasks.py" });
     let Some(file) = file else { return };
     let tasks = tasks(&file.text);
     let own = args.operands.get(..args.separator.unwrap_or(args.operands.len()));
