@@ -30,7 +30,7 @@ use state::Opening;
 pub(crate) use state::State;
 
 use crate::store::journal::{self, Journal};
-use crate::store::notes::Notes;
+use crate::store::notes::{Notes, own_key};
 use crate::store::sessions;
 use crate::{AuditEntry, AuditRecord, Engine, Error, Mode, Reply, Speaker, Start};
 
@@ -219,11 +219,6 @@ impl<'e> Session<'e> {
     fn recall<T: DeserializeOwned>(&self, topic: &str, key: &str) -> Option<T> {
         serde_json::from_value(self.notes.recall(&own_key(topic, key))?).ok()
     }
-}
-
-/// The key of one of the engine's own notes. It cannot be one of review's.
-fn own_key(topic: &str, key: &str) -> String {
-    ["@", topic, "/", key].concat()
 }
 
 /// A URL without the user and token that some people keep in it.

@@ -15,7 +15,9 @@ use serde_json::Value;
 use super::files::{open_private, read_bytes, replace_file};
 use crate::Error;
 
+/// The files for review's notes, and for each topic of the engine's own.
 const SHELVES: u32 = 64;
+const OWN_SHELVES: u32 = 8;
 
 /// A file smaller than this is never tidied.
 const TIDY_BYTES: u64 = 32 << 10;
@@ -34,12 +36,21 @@ pub(crate) enum Notes<'m> {
     },
 }
 
-/// The file for `key`. The hash is FNV-1a, and the format's version is in the name.
+/// The key of one of the engine's own notes. It cannot be one of review's.
+pub(crate) fn own_key(topic: &str, key: &str) -> String {
+    ["@", topic, "/", key].concat()
+}
+
+/// The file for `key`. The hash is FNV-1a, and the format's version is in the name. Nearly every
+/// call leaves a note of the engine's own, so those are kept out of the way of review's lookups.
 fn shelf(folder: &Path, key: &str) -> PathBuf {
     let hash = key
         .bytes()
         .fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
-    folder.join(format!("v1-{:02}.jsonl", hash % SHELVES))
+    folder.join(match key.strip_prefix('@').and_then(|own| own.split_once('/')) {
+        Some((topic, _)) => format!("v1-{topic}-{}.jsonl", hash % OWN_SHELVES),
+        None => format!("v1-{:02}.jsonl", hash % SHELVES),
+    })
 }
 
 /// A line's start. The line break comes first, so a torn line never spoils the next one.
@@ -67,14 +78,16 @@ fn append(folder: &Path, note: &Note) -> Result<(), Error> {
     Ok(())
 }
 
-/// Drops the notes that later ones have replaced, if they are half of the file.
+/// Drops the notes that later ones have replaced or withdrawn with a null, if they are half of the file.
 fn tidy(path: &Path) -> Result<(), Error> {
     let bytes = read_bytes(path)?.unwrap_or_default();
     let mut keys = HashSet::new();
-    let is_latest =
-        |line: &&[u8]| parse::<String, IgnoredAny>(line).is_some_and(|(key, _)| keys.insert(key));
-    let latest = bytes.rsplit(|byte| *byte == b'\n').filter(is_latest);
-    let kept = latest.flat_map(|line| [b"\n", line]).collect::<Vec<_>>().concat();
+    let holds = |line: &&[u8]| {
+        let note = parse::<String, Option<IgnoredAny>>(line);
+        note.is_some_and(|(key, value)| keys.insert(key) && value.is_some())
+    };
+    let holding = bytes.rsplit(|byte| *byte == b'\n').filter(holds);
+    let kept = holding.flat_map(|line| [b"\n", line]).collect::<Vec<_>>().concat();
     if kept.len() > bytes.len() / 2 { Ok(()) } else { replace_file(path, &kept) }
 }
 
@@ -135,6 +148,23 @@ impl Memory for Notes<'_> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn withdrawn_notes_take_no_room_and_none_of_reviews() -> Result<(), Box<dyn std::error::Error>>
+    {
+        let folder = tempfile::tempdir()?;
+        let mut notes = Notes::stored(folder.path().into());
+        let key = |call: u32| own_key("pending", &call.to_string());
+        notes.keep(Note { key: key(0), value: true.into() })?;
+        for call in 1..20_000 {
+            notes.keep(Note { key: key(call), value: "a note".into() })?;
+            notes.keep(Note { key: key(call), value: Value::Null })?;
+        }
+        assert_eq!(notes.recall(&key(0)), Some(true.into()));
+        assert_eq!(folder.path().read_dir()?.count(), OWN_SHELVES as usize);
+        assert!(shelf(folder.path(), &key(0)).metadata()?.len() < TIDY_BYTES);
+        Ok(())
+    }
 
     #[test]
     fn a_note_that_keeps_changing_does_not_grow_its_file() -> Result<(), Box<dyn std::error::Error>>
