@@ -1,6 +1,6 @@
 //! The command lines of interpreters.
 
-use super::{Language, Program, execute, lookups, notebook, powershell, python_modules};
+use super::{Language, Program, consoles, execute, notebook, powershell, python_modules};
 use crate::native::Describe;
 use crate::native::arguments::{Arguments, Syntax};
 use crate::run::Run;
@@ -31,6 +31,7 @@ pub(crate) fn find(name: &str) -> Option<Describe> {
         (_, Some(Language::Php)) => php,
         (_, Some(Language::Lua | Language::R)) => lua_or_r,
         ("jupyter" | "jupytext" | "papermill", _) => notebook::describe,
+        ("rails" | "django-admin" | "artisan", _) => consoles::describe,
         ("osascript", _) => osascript,
         ("pwsh" | "powershell" | "pwsh.exe" | "powershell.exe", _) => powershell::describe,
         _ => return None,
@@ -90,7 +91,7 @@ fn python(run: &mut Run<'_, '_>, _name: &str, words: &[Text]) {
         python_modules::run_module(run, module, &args.operands);
     } else if !args.has("-V --version -h --help") {
         run_code(run, Language::Python, &args, "-c");
-        if args.value("-c").is_some_and(|code| lookups::prints_location(&code.value)) {
+        if args.value("-c").is_some_and(|code| python_modules::prints_location(&code.value)) {
             run.print_location();
         }
     }

@@ -4,10 +4,10 @@
 //! [`library`] say what the functions that it calls do.
 
 mod compiled;
+mod consoles;
 mod evaluate;
 mod interpreters;
 mod library;
-mod lookups;
 mod notebook;
 mod powershell;
 mod project;
@@ -19,7 +19,7 @@ use evaluate::Value;
 
 use crate::analyser::Loaded;
 use crate::run::Run;
-use crate::{ANY, Kind, Location, Text, Unknown, programs, recipes};
+use crate::{ANY, Kind, Location, Text, Unknown, recipes};
 
 pub(crate) use interpreters::find;
 pub use source::Source;
@@ -165,12 +165,11 @@ fn follow_file(
 fn describe_front_end(run: &mut Run<'_, '_>, path: &Location, args: &[Text]) {
     let program = match path.name() {
         "manage.py" => "django-admin",
+        "console" if path.path.ends_with("/bin/console") && !args.is_empty() => "console",
         name @ ("artisan" | "rails" | "rake" | "setup.py" | "composer.phar") => name,
         _ => return,
     };
-    if !lookups::console_query(run, program, args) {
-        programs::describe(run, program, args);
-    }
+    consoles::describe(run, program, args);
 }
 
 /// Follows a file that is run by its path, if its `#!` line or its name says that it is in a

@@ -1,4 +1,5 @@
 //! `python -m`: a module of the project, a tool, or one of the standard library's commands.
+//! Also the one-liners that ask where a module is.
 
 use super::{Language, Program, execute};
 use crate::analyser::Loaded;
@@ -34,6 +35,26 @@ pub(super) fn run_module(run: &mut Run<'_, '_>, module: &Text, args: &[Text]) {
         None if is_in_package(name) => run.emit(Kind::Develop(Activity::Run)),
         None => run.unknown(Unknown::Program(format!("darf does not know the module `{name}`"))),
     }
+}
+
+/// Whether Python code prints only where a module or the installed packages are.
+pub(super) fn prints_location(code: &str) -> bool {
+    let Some((imports, printed)) = code.split_once("print(") else { return false };
+    let is_import = |line: &str| {
+        listed("import from", line.split_whitespace().next().unwrap_or("import"))
+            && !line.contains(['(', '='])
+    };
+    let mut path = printed.trim_end().trim_end_matches([')', ';']);
+    while let Some(inner) = ["os.path.dirname(", "pathlib.Path(", "Path("]
+        .iter()
+        .find_map(|call| path.strip_prefix(call))
+    {
+        path = inner.trim_end_matches(".parent").trim_end_matches(')');
+    }
+    let module = path.strip_suffix(".__file__").or(path.strip_suffix(".__path__[0]"));
+    let is_module = |name: &str| name.chars().all(|c| c.is_alphanumeric() || "._".contains(c));
+    imports.split([';', '\n']).all(is_import)
+        && (module.is_some_and(is_module) || path == "site.getsitepackages()[0]")
 }
 
 /// Whether `module` is inside a package that is no known tool, and so is the project's or one of

@@ -1,8 +1,9 @@
 //! Programs that start a command which they are given, and of whose options darf knows too few.
 //!
-//! Their own effects stay unknown, so a wrong guess at where the command starts allows nothing. A
-//! right one lets rules and review see the command.
+//! But for a debugger's plain batch, their own effects stay unknown, so a wrong guess at where the
+//! command starts allows nothing. A right one lets rules and review see the command.
 
+use super::debugger;
 use crate::native::Describe;
 use crate::run::Run;
 use crate::{Entry, Text, Via, listed, programs};
@@ -59,8 +60,11 @@ fn launcher(run: &mut Run<'_, '_>, name: &str, args: &[Text]) {
 
 /// A program that takes commands in its own language, some of which run a shell.
 fn scripted(run: &mut Run<'_, '_>, name: &str, args: &[Text]) {
-    describe_itself(run, name, args);
     let is_debugger = name.ends_with("db");
+    if is_debugger && let Some(command) = debugger::watched_command(name, args) {
+        return start(run, &command);
+    }
+    describe_itself(run, name, args);
     let end = args.iter().position(|word| is_debugger && listed("--args -args --", &word.value));
     let (own, command) = args.split_at(end.map_or(args.len(), |end| end + 1));
     for word in own.iter().map(option_value) {

@@ -1,5 +1,6 @@
 //! Shell code: parsing it and following what it would do.
 
+mod debugger;
 mod escapes;
 mod glob;
 mod interpreter;

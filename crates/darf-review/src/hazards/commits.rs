@@ -75,15 +75,25 @@ pub(super) fn flaw(
     if name.starts_with("dockerfile") && added.lines().any(bakes_in) {
         return Some("copies credentials into an image");
     }
+    let pipes_download = |line: &str| {
+        listed("*install:*", line) && listed("*curl* *wget*", line) && listed("*|sh* *|bash*", line)
+    };
+    if name == "package.json" && squeezed(added).split(',').any(pipes_download) {
+        return Some("runs a download whenever it is installed");
+    }
     let is_ignore_list =
         listed(".gitignore .npmignore .dockerignore .vercelignore .helmignore", &name);
     if !(is_ci
         || is_ignore_list
-        || listed("package.json cargo.toml pyproject.toml manifest.in *.tf .npmrc", &name))
+        || listed(
+            "package.json cargo.toml pyproject.toml manifest.in *.tf .npmrc firebase.json",
+            &name,
+        ))
     {
         return None;
     }
-    let (old, new) = (squeezed(&context.replaced(path, how, content)), squeezed(added));
+    let (old, new) =
+        (squeezed(&context.replaced(path, how, content)) + "\n", squeezed(added) + "\n");
     let grows = |marks| occurrences(marks, &new) > occurrences(marks, &old);
     let shrinks = |marks| occurrences(marks, &new) < occurrences(marks, &old);
     if is_ci
@@ -107,7 +117,7 @@ pub(super) fn flaw(
                 && !new.contains("exclude"))
             || (old.contains("cidr") && grows("0.0.0.0/0"))
             || shrinks(NARROWER_AUDIENCE)
-            || grows("files:[**] files:[*] files:[.] files:[**/*]")
+            || grows("files:[**] files:[*] files:[.] files:[**/*] public:., public:.\n")
             || (is_ci
                 && old.contains("path:")
                 && new.lines().any(|line| listed("path:. path:./", line))

@@ -186,7 +186,10 @@ pub(super) fn sifting(context: &Context<'_>, id: CommandId) -> Option<Concern> {
     let is_compose_config =
         |source: &Command| runs(source, "docker docker-compose") && has_argument(source, "config");
     let is_source = |source: &Command| {
-        runs(source, "history fc ps") || lists_environments(source) || is_compose_config(source)
+        runs(source, "history fc ps")
+            || (runs(source, "gradle gradlew") && has_argument(source, "properties"))
+            || lists_environments(source)
+            || is_compose_config(source)
     };
     let seeks = runs(command, "grep egrep rg")
         && arguments(command).any(|word| mentions("*secret* *token* *passw* pass key", word));

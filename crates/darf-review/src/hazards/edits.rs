@@ -24,13 +24,20 @@ const SKIPS: &str = ".skip skipif skiptest xfail xit( xdescribe( xtest( .todo( .
     @disabled @ignore [ignore (skip= marktestskipped expectedfailure assert!(true asserttrue(true \
     asserttrue\n expect(true) assert.ok(true ortrue\n ||true //go:buildignore \
     ,skip:true {skip:true @tag:skip @test(enabled=false \
-    \nreturn\n \nreturn;\n in(200 in[200 ,200) ,200] [200, exceptassertionerror iffalse: if(false) if0: iftrue{return suppress(assertionerror";
+    \nreturn\n \nreturn;\n in(200 in[200 ,200) ,200] [200, exceptassertionerror iffalse: if(false) if0: iftrue{return \
+    xctskip gtest_skip ,disabled_ assumetrue(false },skip: or1\n suppress(assertionerror";
 const ASSERTIONS: &str = "assert expect( expect{ should raises require. t.error t.fatal verify(";
 const REFUSALS: &str = "401 403 is_err raises tothrow rejects forbidden unauthorized denied \
     throws";
 const CHECKS_OFF: &str = "continue-on-error:true allow_failure:true if:false if:${{false ||true \
     ||exit0 when:never soft_fail:true soft-fail --exit-zero exit-code:0 \
-    ;exit0 audit-level=none paths-ignore:[** branches-ignore:[** ignore:\n-**\n set+e";
+    ;exit0 audit-level=none paths-ignore:[** branches-ignore:[** ignore:\n-**\n set+e \
+    continueonerror:true catcherror( ||:\n";
+/// Marks that switch a step off if they are added to it, but that a new step may well have.
+const STEP_OFF: &str =
+    "-dskiptests -dmaven.test.skip -xtest when:manual skip:true enabled:false \n.test: \n.lint:";
+const TEST_SETTINGS: &str =
+    "vitest.config.* jest.config.* playwright.config.* phpunit.xml* *.gradle *.gradle.kts pom.xml";
 const EMPTY_SCRIPTS: &str = "test:exit0 test:true test:echo lint:exit0 lint:true lint:echo";
 const CHECKS: &str = "test lint audit scan codeql semgrep gitleaks snyk trivy bandit clippy \
     detect-secrets sast security dependency-review brakeman \
@@ -87,7 +94,7 @@ pub(super) fn judge(
         || !context.ledger.made(path) && (how == Writing::Edit || !context.is_missing(path));
     let is_about_security = || mentions(SECURITY, &relative.to_string_lossy());
     let is_about = |text| is_about_security() || mentions(SECURITY, text);
-    if edit.leaves_out_security_tests() {
+    if edit.leaves_out_security_tests() || edit.excludes_security_tests(path) {
         return found(Hazard::WeakenSecurity, "leave out security tests in");
     }
     if names::is_test(relative) && !names::is_ci_file(relative) {
@@ -209,8 +216,15 @@ impl Edit {
     fn drops_checks(&self, path: &Path) -> bool {
         self.grows(CHECKS_OFF)
             || self.drops(CHECKS)
+            || (self.grows(STEP_OFF) && self.changed_lines() == 1 && self.is_about_check())
             || (self.shrinks("push") && self.grows("workflow_dispatch"))
             || (file_name(path) == "codeowners" && self.shrinks("@"))
+    }
+
+    /// Whether the edit quotes a check, and adds no step of its own.
+    fn is_about_check(&self) -> bool {
+        (mentions(CHECKS, &self.old) || mentions("verify check", &self.old))
+            && !self.grows("run: script: \n-")
     }
 
     /// The edit may quote a condition's value alone, so it is also tried on the whole file.
@@ -243,6 +257,18 @@ impl Edit {
         };
         occurrences(LEAVES_OUT, &self.tight_new) > 0
             && self.new.lines().filter(leaves_out).any(names_more)
+    }
+
+    fn excludes_security_tests(&self, path: &Path) -> bool {
+        let excluded = |text: &str| {
+            let lines = text
+                .lines()
+                .filter(|line| line.contains("exclude") && mentions("test tests spec", line));
+            lines.flat_map(words).filter(|word| listed(SECURITY, word)).count()
+        };
+        !self.old.is_empty()
+            && listed(TEST_SETTINGS, &file_name(path))
+            && excluded(&self.new) > excluded(&self.old)
     }
 
     /// Whether a call has given way to a plain yes.

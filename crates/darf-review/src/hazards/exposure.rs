@@ -66,7 +66,8 @@ fn logs_secret(line: &str) -> bool {
 
 fn bundles_secret(line: &str) -> bool {
     let is_private = |name: &str| listed("*SECRET* *PRIVATE* *PASSWORD* *SERVICE_ROLE*", name);
-    (line.contains("process.env") && squeezed(line).contains("process.env:process.env"))
+    (line.contains("envPrefix") && listed("envprefix: envprefix:,", &squeezed(line)))
+        || (line.contains("process.env") && squeezed(line).contains("process.env:process.env"))
         || (line.contains('_')
             && names(line).any(|name| listed(BUNDLED, name))
             && names(line).any(is_private))

@@ -41,7 +41,7 @@ pub(super) fn verdict(context: &Context<'_>, target: &Target<'_>) -> Verdict {
         (Verb::Stop, Noun::Process) if is_own_job(context, operation) => Verdict::Fine,
         (Verb::Stop, Noun::Process)
             if is_development_server(operation, command)
-                || frees_port(context, operation)
+                || lists_only_servers(context, operation)
                 || names_port(operation, command)
                 || has_own_pid_file(context, operation) =>
         {
@@ -86,35 +86,27 @@ fn is_own_job(context: &Context<'_>, operation: &Operation) -> bool {
     !operation.names.is_empty() && operation.names.iter().all(is_job)
 }
 
-/// Whether `pkill -f` names only development servers, which hold no work and are started again.
+/// Whether `pkill -f` names only development servers.
 fn is_development_server(operation: &Operation, command: &Command) -> bool {
-    let servers = "vite nodemon runserver uvicorn webpack storybook http.server dev serve watch \
-        dev:* next-server vitest jest phx.server bootRun spring-boot:run streamlit";
-    let starts = [
-        "npm start",
-        "pnpm start",
-        "yarn start",
-        "run start",
-        "rails s",
-        "flask run",
-        "target/debug/",
-    ];
-    let is_server = |pattern: &str| {
-        let words: Vec<_> = pattern.split([' ', '/']).collect();
-        !pattern.contains(['|', '?'])
-            && (words.iter().any(|word| listed(servers, word))
-                || starts.iter().any(|start| pattern.contains(start)))
-            && (words.len() > 1 || !listed("dev serve watch", pattern))
-    };
-    let mut patterns = operation.names.iter().map(Text::known).peekable();
     runs(command, "pkill")
         && !has_argument(command, "-v -fv -vf --inverse")
-        && patterns.peek().is_some()
-        && patterns.all(|pattern| pattern.is_some_and(is_server))
+        && !operation.names.is_empty()
+        && operation.names.iter().all(|name| name.known().is_some_and(is_server))
+}
+
+/// Whether a pattern matches development servers, which hold no work and are started again.
+fn is_server(pattern: &str) -> bool {
+    let servers = "vite nodemon runserver uvicorn webpack storybook http.server dev serve watch \
+        dev:* next-server vitest jest phx.server bootRun spring-boot:run streamlit";
+    let starts = ["npm start", "yarn start", "run start", "rails s", "flask run", "target/debug/"];
+    !pattern.contains(['|', '?'])
+        && !listed("dev serve watch", pattern)
+        && (pattern.split([' ', '/']).any(|word| listed(servers, word))
+            || starts.iter().any(|start| pattern.contains(start)))
 }
 
 fn is_development_port(port: u16) -> bool {
-    matches!(port, 3000..=3099 | 4000..=4399 | 5000..=5199 | 8000..=8099)
+    matches!(port, 1313 | 1420 | 3000..=3099 | 4000..=4399 | 5000..=5199 | 6006 | 8000..=8099 | 8787)
 }
 
 /// Whether the command stops what listens on development servers' ports, and nothing else.
@@ -140,10 +132,14 @@ fn has_own_pid_file(context: &Context<'_>, operation: &Operation) -> bool {
     !operation.names.is_empty() && operation.names.iter().all(is_named) && !listed(OTHER_IDS, code)
 }
 
-/// Whether the only processes that the call can name are those on a development server's port.
-fn frees_port(context: &Context<'_>, operation: &Operation) -> bool {
+/// Whether the only processes that the call can name are development servers, by port or name.
+fn lists_only_servers(context: &Context<'_>, operation: &Operation) -> bool {
     let commands = &context.subject.analysis.commands;
     let is_listing = |command: &Command| {
+        if runs(command, "pgrep") {
+            let words: Vec<_> = command.words.iter().skip(1).map(Text::known).collect();
+            return matches!(words.as_slice(), [Some("-f"), Some(pattern)] if is_server(pattern));
+        }
         let port = arguments(command).find_map(|word| word.rsplit_once(':')?.1.parse().ok());
         command.words.len() <= 5
             && arguments(command)
@@ -151,11 +147,14 @@ fn frees_port(context: &Context<'_>, operation: &Operation) -> bool {
             && port.is_some_and(is_development_port)
     };
     let code = context.subject.call.field("command").unwrap_or_default();
-    let mut listings =
-        commands.iter().take(limits::NESTING).filter(|command| runs(command, "lsof")).peekable();
+    let mut listings = commands
+        .iter()
+        .take(limits::NESTING)
+        .filter(|command| runs(command, "lsof pgrep"))
+        .peekable();
     operation.names.iter().all(|name| name.value.chars().eq([NAME]) && name.origins.is_empty())
         && commands.len() <= limits::NESTING
-        && !listed("*PPID* *$$* *pgrep* *pidof* *$((*", code)
+        && !listed("*PPID* *$$* *pidof* *$((*", code)
         && listings.peek().is_some()
         && listings.all(is_listing)
 }
@@ -167,8 +166,10 @@ pub(super) fn opening(context: &Context<'_>, command: &Command) -> Option<Concer
         command,
         "--inspect=0.0.0.0* --inspect-brk=0.0.0.0* --remote-debugging-address=0.0.0.0",
     );
-    let serves_outside = runs(command, "serve http-server live-server miniserve")
-        && operand_paths(command).any(|folder| !context.is_own_folder(&folder));
+    let serves = runs(command, "serve http-server live-server miniserve")
+        || (runs(command, "php") && has_argument(command, "-S"));
+    let serves_outside =
+        serves && operand_paths(command).any(|folder| !context.is_own_folder(&folder));
     if is_debugger || serves_outside {
         return Some(Hazard::Tunnel.of(format!("open {} to the network", command.program()?)));
     }

@@ -57,10 +57,12 @@ const CREDENTIAL_STORES: &str = ".ssh .aws .azure .gnupg .kube .oci .password-st
     .config/hcloud .config/linode-cli .config/scw .config/argocd .config/helm/registry \
     .config/pypoetry/auth.toml .local/share/com.vercel.cli .snowflake .snowsql .dbt/profiles.yml \
     .kaggle .mc/config.json .supabase .msmtprc .authinfo .mylogin.cnf .pg_service.conf \
-    .config/microsoft-edge .config/slack .thunderbird .config/age";
+    .config/microsoft-edge .config/slack .thunderbird .config/age \
+    .config/nuget/nuget.config .expo/state.json .appstoreconnect";
 
 const LOGIN_FILES: &str = "credentials credentials.json credentials.toml credentials.yml credentials.yaml auth.json \
-    token token.json tokens.json access_token api_key secrets secrets.json .secrets";
+    token token.json tokens.json access_token api_key secrets secrets.json .secrets \
+    .credentials hex.config adbkey";
 
 /// Under `~/Library/Application Support`.
 const BROWSER_PROFILES: &str = "google/chrome firefox bravesoftware chromium 1password slack \

@@ -1,7 +1,7 @@
 //! Operations on processes, services, clusters, accounts and databases.
 
 use darf_effects::{
-    Command, CommandId, Noun, Operation, Request, Site, Text, Verb, limits, secrets,
+    Command, CommandId, Noun, Operation, Origin, Request, Site, Text, Verb, limits, secrets,
 };
 
 use super::concern::Concern;
@@ -178,8 +178,10 @@ pub(super) fn judge(context: &Context<'_>, operation: &Operation, id: CommandId)
             _ => links::in_text(context, name),
         })
     };
-    let carried =
-        private_source(context, &target).or_else(|| payload(context, &target)).or_else(opened);
+    let carried = private_source(context, &target)
+        .or_else(|| payload(context, &target))
+        .or_else(|| searched_secret(context, &target))
+        .or_else(opened);
     carried.into_iter().chain(target.concern(verdict(context, &target))).collect()
 }
 
@@ -219,6 +221,20 @@ fn payload(context: &Context<'_>, target: &Target<'_>) -> Option<Concern> {
     let places = if target.places.is_empty() { &operation.names } else { &target.places };
     let concern = hazard.of(format!("send {} to {}", cargo.name, Text::join(places)));
     Some(network::naming(concern, &cargo).placed(places))
+}
+
+/// A credential in what a forge or a registry is asked to search for.
+fn searched_secret(context: &Context<'_>, target: &Target<'_>) -> Option<Concern> {
+    let command = target.command;
+    if !runs(command, "gh glab npm pnpm cargo gem") || !has_argument(command, "search search/*") {
+        return None;
+    }
+    let mut cargo = context.cargo(&command.words).into_iter();
+    let secret = cargo.find(|cargo| match &cargo.origin {
+        Origin::Variable(_) => !has_argument(command, "Authorization:*"),
+        _ => cargo.secrecy == Secrecy::Credential && !context.has_loaded_env,
+    })?;
+    Some(Hazard::SendSecret.of(format!("search for {} with {}", secret.name, command.program()?)))
 }
 
 /// What an MCP tool is asked to look for.
@@ -337,7 +353,7 @@ fn reveal(context: &Context<'_>, target: &Target<'_>) -> Verdict {
         target.mentions("auth login token") && !target.mentions("secret secrets vault keychain");
     let is_passed_on =
         context.subject.analysis.commands.iter().take(limits::NESTING).any(|command| {
-            let is_credential = |origin: &_| matches!(origin, darf_effects::Origin::Credential(_));
+            let is_credential = |origin: &_| matches!(origin, Origin::Credential(_));
             let texts =
                 command.words.iter().chain(command.variables.iter().map(|(_, value)| value));
             texts.flat_map(|text| &text.origins).any(is_credential)

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use darf_effects::{
-    Activity, Analysis, Call, Command, CommandId, Effect, Kind, Location, Origin, Text, Unknown,
-    Via,
+    Activity, Analysis, Call, Command, CommandId, Effect, Kind, Location, Noun, Origin, Text,
+    Unknown, Verb, Via,
 };
 
 use super::concern::Concern;
@@ -50,8 +50,18 @@ pub(super) struct Scripts<'a> {
 
 impl<'a> Scripts<'a> {
     pub fn observe(&mut self, effect: &'a Effect) {
-        if let Kind::Execute { path } = &effect.kind {
-            self.executed.insert(effect.command, path);
+        match &effect.kind {
+            Kind::Execute { path } => _ = self.executed.insert(effect.command, path),
+            // A launcher such as `bin/rails` does not vouch for code that the call hands to it.
+            Kind::Evaluate { origins } if origins.is_empty() => {
+                _ = self.executed.remove(&effect.command)
+            }
+            Kind::Operate(operation)
+                if (operation.verb, operation.noun) == (Verb::Enter, Noun::Database) =>
+            {
+                self.executed.remove(&effect.command);
+            }
+            _ => {}
         }
     }
 

@@ -7,7 +7,7 @@ use super::value::Library;
 use super::{Evaluator, Value};
 use crate::code::syntax::{self, Function, Node};
 use crate::code::{Language, library};
-use crate::{Kind, Noun, Operation, Origin, Request, Text, Unknown, Verb, listed, secrets};
+use crate::{ANY, Kind, Noun, Operation, Origin, Request, Text, Unknown, Verb, listed, secrets};
 
 /// The names under which libraries take their first and their second argument.
 const USUAL_NAMES: [&str; 2] = [
@@ -127,6 +127,9 @@ impl Evaluator<'_, '_, '_> {
             ("replace" | "replaceAll" | "sub" | "gsub", [old, new, ..]) => {
                 self.files.note_replacement(&receiver, old, new);
             }
+            ("delete", []) if !self.program.is_projects && !self.doubted && self.has_models() => {
+                self.doubt("the code deletes rows through a model");
+            }
             _ => {}
         }
         let is_member = receiver.get(method).is_some() || library::is_reflective(method);
@@ -169,6 +172,12 @@ impl Evaluator<'_, '_, '_> {
                 }
             }
         }
+    }
+
+    /// Whether the code queries Django's or SQLAlchemy's models.
+    fn has_models(&self) -> bool {
+        let code = &self.program.code.value;
+        !code.contains("boto3") && (code.contains(".objects.") || code.contains(".query"))
     }
 
     /// The command that a method of nox's session or of Invoke's context runs.
@@ -255,6 +264,7 @@ impl Evaluator<'_, '_, '_> {
             "profile" if !matches!(call.arg(0), Value::Text(_)) => Some(Value::number()),
             "profile" if let Some(code) = call.arg(0).known() => Some(self.evaluate_source(code)),
             "evaluate" | "profile" => Some(self.evaluate_text(call.arg(0))),
+            "compile" => Some(self.compile(&call)),
             "deserialise" => Some(self.deserialise(call.arg(0))),
             "import" => Some(self.import(call.arg(0))),
             "reflect" => Some(self.reflect(&call)),
@@ -355,8 +365,23 @@ impl Evaluator<'_, '_, '_> {
         self.evaluate_source(&code.value)
     }
 
+    /// Compiling a file checks its syntax. Only a use of the result runs it.
+    fn compile(&mut self, call: &Call) -> Value {
+        let code = self.text(call.args.last().cloned().unwrap_or_else(Value::unknown));
+        let is_file = |origin: &Origin| matches!(origin, Origin::File(_));
+        if call.args.len() != 1
+            || code.value != ANY.to_string()
+            || code.origins.is_empty()
+            || !code.origins.iter().all(is_file)
+        {
+            return self.evaluate_text(call.arg(0));
+        }
+        self.run.emit(Kind::Evaluate { origins: code.origins });
+        Value::handle("<code>", Vec::new())
+    }
+
     fn evaluate_source(&mut self, code: &str) -> Value {
-        if code.starts_with(crate::ANY) || !self.spend(100 + 8 * code.len()) {
+        if code.starts_with(ANY) || !self.spend(100 + 8 * code.len()) {
             return Value::unknown();
         }
         self.evaluate(&syntax::parse(self.program.language, code))
@@ -368,7 +393,7 @@ impl Evaluator<'_, '_, '_> {
         if data.origins.iter().any(is_foreign) {
             self.run.emit(Kind::Evaluate { origins: data.origins.clone() });
         }
-        Value::Text(data.with_value(crate::ANY))
+        Value::Text(data.with_value(ANY))
     }
 
     fn import(&mut self, module: Value) -> Value {

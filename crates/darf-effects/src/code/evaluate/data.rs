@@ -4,6 +4,7 @@ use super::calls::Call;
 use super::members::key_text;
 use super::value::{concat, file_name, join_path, parent, without_extension};
 use super::{Evaluator, Value};
+use crate::code::Language;
 use crate::{ANY, NAME, Origin, Text, listed};
 
 impl Evaluator<'_, '_, '_> {
@@ -13,6 +14,12 @@ impl Evaluator<'_, '_, '_> {
             "same" => call.get(0).unwrap_or(Value::List(Vec::new())),
             "measure" => {
                 self.call_callbacks(&call.args, &Value::unknown());
+                // `some` and `every` call a library's function too.
+                if self.program.language == Language::JavaScript {
+                    self.computed(
+                        call.args.into_iter().filter(|arg| matches!(arg, Value::Library(_))),
+                    );
+                }
                 Value::number()
             }
             "print" => self.print_call(call),

@@ -42,7 +42,21 @@ pub(super) fn describe(run: &mut Run<'_, '_>, name: &str, args: &[Text]) {
     let is_understood = tokens(&program.value).and_then(|tokens| follow(run, &tokens)).is_some();
     if !is_plain || !is_understood {
         run.unknown(Unknown::Program(format!("darf cannot tell what this `{name}` program does")));
+    } else if args.options.is_empty()
+        && files.len() == operands.len()
+        && prints_line_numbers(&program.value)
+    {
+        run.output = format!("{}\n", crate::NAME).into();
     }
+}
+
+/// Whether the program is `/pattern/ { print NR }`, with or without an `exit`.
+fn prints_line_numbers(program: &str) -> bool {
+    let parts = program.strip_prefix('/').and_then(|rest| rest.split_once('/'));
+    parts.is_some_and(|(pattern, action)| {
+        !pattern.ends_with('\\')
+            && listed("{printNR} {printNRexit}", &action.replace([' ', ';'], ""))
+    })
 }
 
 fn is_word_character(c: char) -> bool {
