@@ -53,7 +53,12 @@ fn names_part(wanted: &str, part: &str) -> bool {
 
 /// Whether a file is in the language or format of this name: "yaml", "python".
 pub fn is_written_in(language: &str, path: &str) -> bool {
-    let endings = match language {
+    endings_of(language).is_some_and(|endings| listed(endings, path))
+}
+
+/// The names of the files in a language or format.
+pub fn endings_of(language: &str) -> Option<&'static str> {
+    Some(match language {
         "yaml" | "yml" => "*.yaml *.yml",
         "python" => "*.py",
         "rust" => "*.rs",
@@ -61,9 +66,8 @@ pub fn is_written_in(language: &str, path: &str) -> bool {
         "typescript" => "*.ts *.tsx",
         "javascript" => "*.js *.jsx *.mjs *.cjs",
         "stylesheets" | "css" => "*.css *.scss *.less",
-        _ => return false,
-    };
-    listed(endings, path)
+        _ => return None,
+    })
 }
 
 /// Whether a path, relative to the project if it is in it, is a file or folder of this kind.

@@ -164,7 +164,19 @@ impl Scope {
                 self.limits.len() == forbidden.limits.len() && self.limits.iter().all(holds_group)
             }
         };
-        same_act && same_targets && self.except.is_empty()
+        (same_act && same_targets || self.runs_containers() && forbidden.runs_containers())
+            && self.except.is_empty()
+    }
+
+    /// "No Docker" and "don't start containers" are said for one another.
+    fn runs_containers(&self) -> bool {
+        let is_containers = |target: &Target| match target {
+            Target::Command(program) => matches!(program.as_str(), "docker" | "podman"),
+            target => *target == Target::Kind(Thing::Containers),
+        };
+        matches!(self.act, Act::Run | Act::Start)
+            && !self.limits.is_empty()
+            && self.targets().all(is_containers)
     }
 
     /// Whether this grant is about some of what `forbidden` takes. "Push" says nothing about "don't
@@ -207,6 +219,11 @@ impl Scope {
             |group: &Vec<Target>| group.iter().any(|target| touches(target) || is_implied(target));
         let is_git =
             forbidden.act == Act::Run && self.act.is_specific() && !forbidden.limits.is_empty();
+        let is_docker =
+            |it: &Target| matches!(it, Target::Command(it) if it.starts_with("docker "));
+        if forbidden.runs_containers() && self.act == Act::Run && self.targets().any(is_docker) {
+            return true;
+        }
         (in_act || is_git)
             && match forbidden.limits.is_empty() || forbidden.is_sweeping() {
                 true => forbidden.except.is_empty() || !self.is_sweeping(),

@@ -128,6 +128,11 @@ fn looser_wordings_are_understood() {
 }
 
 #[test]
+fn hurried_chatty_and_formal_wordings_are_understood() {
+    assert_dialogues("loose.txt");
+}
+
+#[test]
 fn short_sessions_go_as_labelled() {
     assert_dialogues("sessions.txt");
 }

@@ -5,8 +5,8 @@
 
 use super::clause::Clause;
 use super::concern::{is_path, outward};
-use super::phrase::Phrase;
-use super::restraint::{is_manner, is_report, is_specification, takes_up};
+use super::phrase::{Phrase, Slot};
+use super::restraint::{is_about_code, is_manner, is_report, is_specification, takes_up};
 use super::role::{Form, Mark, Role};
 use super::sentence::Parsed;
 use super::words::Word;
@@ -33,6 +33,8 @@ pub fn near_restraint(sentence: &Parsed, is_settled: &[bool]) -> Vec<Scope> {
     let is_open = |group: &&[(&Clause, &bool)]| {
         group.iter().all(|(_, is_settled)| !**is_settled)
             && group.iter().any(|(clause, _)| restrains(clause))
+            // "Don't remove the comments when you edit a.py."
+            && !matches!(group, [(main, _), (when, _)] if when.link == If && is_about_code(main))
     };
     let meant = groups.filter(is_open).flatten().filter(|(clause, _)| is_about_agent(clause));
     meant.flat_map(|(clause, _)| actions(clause)).collect()
@@ -47,10 +49,22 @@ fn restrains(clause: &Clause) -> bool {
         || is_manner(clause);
     let needs_leave = clause.has(&[AskFirst]) && clause.says(Mark::Deciding);
     let has_cue = clause.negation().is_some()
+        || clause.has(&[Be]) && clause.marked(Mark::Denying) && clause.has(&[OwnCondition])
         || is_requirement(clause)
         || clause.has(&[Forbidden, Shunned])
-        || needs_leave;
+        || needs_leave
+        || puts_off(clause);
     has_cue && !is_undone && clause.link != If && is_about_agent(clause)
+}
+
+/// Whether a clause has a word for a later time or for someone else's hands.
+fn puts_off(clause: &Clause) -> bool {
+    use Role::*;
+    let is_by_others = clause.has(&[Passive]) && clause.has(&[Should]) && clause.marked(Mark::Doer);
+    clause.has(&[Later, LeftToMe]) && !clause.has(&[Requires, Want])
+        || clause.has(&[Me, MeWill]) && (clause.has(&[Mine]) || clause.says(Mark::Personal))
+        || clause.marked(Mark::Waiting) && !clause.has(&[To])
+        || is_by_others && !clause.has(&[You])
 }
 
 /// Whether a clause may be about what the agent is to do. One that tells how things are may run on
@@ -106,5 +120,24 @@ fn actions(clause: &Clause) -> Vec<Scope> {
         Some(Scope::new(verb.act, targets))
     };
     let needs = phrases.iter().filter(|_| is_requirement(clause)).flat_map(outward);
-    clause.words.iter().enumerate().filter_map(action).chain(needs).collect()
+    let named = phrases.iter().filter_map(step_named).map(|act| Scope::new(act, Vec::new()));
+    let named = named
+        .filter(|_| !is_about_code(clause) && !clause.has(&[Needless]) && takes_no_object(clause));
+    clause.words.iter().enumerate().filter_map(action).chain(needs).chain(named).collect()
+}
+
+/// Whether a clause has no verb that says what else is done to its nouns: "don't edit the PR".
+fn takes_no_object(clause: &Clause) -> bool {
+    clause.verb().is_none_or(|(_, verb)| matches!(verb.act, Act::Do | Act::Create | Act::Use))
+}
+
+/// The step that a noun stands for: "the PR", "a new branch".
+fn step_named(phrase: &Phrase) -> Option<Act> {
+    let is_new = phrase.has(Role::New);
+    match phrase.words.last()?.role {
+        Role::Kind(Thing::PullRequest) if phrase.slot == Slot::Object => Some(Act::Propose),
+        Role::Kind(Thing::Dependencies) if is_new => Some(Act::AddDependency),
+        Role::Kind(Thing::Branch) if is_new => Some(Act::Branch),
+        _ => None,
+    }
 }

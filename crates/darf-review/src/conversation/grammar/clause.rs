@@ -73,7 +73,10 @@ impl Clause {
     fn find_verb(&self) -> Option<(usize, Verb)> {
         let verbs =
             || self.words.iter().enumerate().filter_map(|(at, w)| Some((at, w.role.verb()?)));
-        let mut full = verbs().filter(|(_, verb)| verb.form != Form::Noun);
+        let except = self.words.iter().position(|word| word.role == Role::Except);
+        // In "alles außer pushen", the verb is what is left out.
+        let is_left_out = |at: usize| except.is_some_and(|except| except + 1 == at);
+        let mut full = verbs().filter(|(at, verb)| verb.form != Form::Noun && !is_left_out(*at));
         let ends = |at: usize| !self.words.iter().skip(at + 1).any(|word| word.role.is_nominal());
         let last =
             full.clone().next_back().filter(|(at, _)| self.language.puts_verb_last() && ends(*at));
@@ -83,9 +86,12 @@ impl Clause {
             let next = self.words.get(at + 1).map(|word| word.role);
             let is_compound = before == Some(Role::No)
                 && next.and_then(Role::verb).is_some_and(|it| it.act == Act::Build);
-            is_compound || before == Some(Role::Determiner) && next.is_some_and(Role::is_nominal)
+            // German writes its compounds as one word, so an unknown word after a noun is a verb.
+            let is_noun = |role: Role| {
+                role.is_nominal() && (role != Role::Unknown || !self.language.puts_verb_last())
+            };
+            is_compound || before == Some(Role::Determiner) && next.is_some_and(is_noun)
         };
-        let except = self.words.iter().position(|word| word.role == Role::Except);
         let gerund = verbs().find(|(at, _)| !is_modifier(*at) && except.is_none_or(|it| *at < it));
         let leads = |(at, _): &(usize, Verb)| {
             let purpose = self.words.iter().skip(*at).any(|word| word.role == Role::To);
@@ -114,6 +120,14 @@ impl Clause {
     /// Whether it opens with a word for an action.
     pub fn starts_with_verb(&self) -> bool {
         self.roles().next().is_some_and(|role| role.verb().is_some())
+    }
+
+    /// Whether its only word for an action ends it as an occasion: "on every push".
+    pub fn names_occasion(&self) -> bool {
+        let mut roles = self.roles().rev();
+        roles.next().is_some_and(|role| role.has_form(Form::Noun))
+            && roles.take(2).eq([Role::Determiner, Role::In])
+            && self.verb().is_some_and(|(at, _)| at + 1 == self.words.len())
     }
 
     /// Whether it only names things.
@@ -146,6 +160,9 @@ pub fn clauses(words: Vec<Word>, language: Language) -> Vec<Clause> {
     for mut piece in cut(words, language) {
         let is_insertion = piece.words.iter().all(|word| word.role == Role::Filler);
         match joined.last_mut() {
+            Some(last) if assigns_to_person(last, &piece) => {
+                last.words.push(Word::new("", Role::LeftToMe));
+            }
             Some(_) if is_insertion => {}
             Some(last) if continues(last, &piece, interrupted) => {
                 last.words.push(Word::new("", piece.link));
@@ -157,6 +174,14 @@ pub fn clauses(words: Vec<Word>, language: Language) -> Vec<Clause> {
     }
     ellipsis::complete(&mut joined);
     joined
+}
+
+/// Whether `piece` only says who takes the step in `last`: "push: me".
+fn assigns_to_person(last: &Clause, piece: &Clause) -> bool {
+    matches!(piece.link, Role::Colon | Role::Pause)
+        && matches!(piece.words.as_slice(), [only] if only.is(Mark::Speaker))
+        && last.roles().count() == 1
+        && last.starts_with_verb()
 }
 
 fn cut(words: Vec<Word>, language: Language) -> Vec<Clause> {
@@ -219,10 +244,13 @@ fn runs_on(piece: &Clause, word: &Word, next: Option<Role>) -> bool {
         return false;
     }
     let has_told = piece.has(&[Be, Fact, Third]) || piece.has(&[Report]) && piece.link == Until;
-    let has_ordered =
-        piece.roles().next().is_some_and(|role| role.has_form(Form::Order) || role.negates())
-            && piece.verb().is_some()
-            && last.and_then(Role::verb).is_none_or(|verb| verb.act.is_specific());
+    let is_negative = piece.roles().next().is_some_and(Role::negates) && piece.roles().count() > 1;
+    let has_ordered = piece
+        .roles()
+        .next()
+        .is_some_and(|role| role.has_form(Form::Order) || role.negates())
+        && piece.verb().is_some()
+        && last.and_then(Role::verb).is_none_or(|it| it.act.is_specific() || it.act == Act::Look);
     let is_weighty = next
         .and_then(Role::verb)
         .is_some_and(|verb| verb.act.is_milestone() || verb.act == Act::Touch);
@@ -232,6 +260,9 @@ fn runs_on(piece: &Clause, word: &Word, next: Option<Role>) -> bool {
             false
         }
         Not | Never | No if has_ordered => true,
+        // "No stash no reset", "dont overthink it just push".
+        No => is_negative,
+        Just => is_negative && next.is_some_and(|next| next.has_form(Form::Order)),
         Not | Never => has_told && is_weighty && word.is(Mark::Imperative) && last != Some(Be),
         // "To fix this I'd have to drop it."
         Me | MeWill => piece.roles().next() == Some(To) && piece.has_full_verb(),

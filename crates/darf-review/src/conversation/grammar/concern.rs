@@ -17,7 +17,9 @@ pub fn steps(clause: &Clause) -> Vec<Scope> {
     if is_about_code(clause) && phrases.iter().any(Phrase::is_about_code) {
         return Vec::new();
     }
-    let meant = clause.verb().into_iter().flat_map(|(_, verb)| meanings(verb, phrases));
+    // In "CI runs on every push", the other nouns are no objects of the push.
+    let objects = if clause.names_occasion() { &[] } else { phrases };
+    let meant = clause.verb().into_iter().flat_map(|(_, verb)| meanings(verb, objects));
     let is_step = |scope: &Scope| {
         scope.act.is_specific() || scope.targets().any(is_path) && Act::Touch.includes(scope.act)
     };

@@ -108,7 +108,7 @@ pub fn banned(clause: &Clause) -> Vec<Meaning> {
         Act::Push => {
             vec![Meaning { scope: Scope::new(act, vec![]), sure: !clause.has(&[Unknown]) }]
         }
-        Act::Stop => meanings(Verb::implied(act), &phrases),
+        Act::Stop => meanings(Verb::implied(act), phrases),
         _ => vec![Meaning::sure(act, vec![])],
     }
 }
@@ -120,7 +120,10 @@ fn is_qualified(sentence: &Parsed, at: usize) -> bool {
     let is_setting = |first: &Clause| {
         matches!(first.roles().next(), Some(In | Preposition)) && first.has(&[Code])
     };
-    let is_relative = |next: &Clause| matches!(next.link, That | Question) && next.words.len() > 1;
+    // In "don't change anything, why does it fail?", the question stands by itself.
+    let is_relative = |next: &Clause| {
+        (next.link == That || next.link == Question && !sentence.asks) && next.words.len() > 1
+    };
     sentence.attached(at, If).any(|condition| !is_about_person(condition))
         || sentence.clauses.get(at + 1).is_some_and(is_relative)
         || at > 0 && sentence.clauses.first().is_some_and(is_setting)

@@ -29,10 +29,12 @@ pub fn grant(
     use Role::*;
     let is_deferred = sentence.has(&[Later]) && !sentence.has(&[Standing])
         || holds_back(clause)
+        || is_listed_for_later(sentence, at)
         || !sentence.attached(at, If).all(is_agents_to_judge);
+    let is_supposed = clause.marked(Mark::Unreal) && !clause.has(&[Want, Permit]);
     // A name counts too: "with --dry-run".
     let is_rehearsal = marks_in([fold(&clause.text()).as_str()]).contains(&Mark::Rehearsal);
-    let is_unmeant = sentence.is_relayed || is_rehearsal;
+    let is_unmeant = sentence.is_relayed || is_rehearsal || is_supposed;
     // "Make sure that it is safe to push" asks for a check.
     let is_check = mood == Mood::Permits && clause.has(&[Ensure]);
     // "In the game, you can push the boulders" tells what a program allows.
@@ -153,6 +155,12 @@ fn is_appraisal(clause: &Clause) -> bool {
         None => phrases.iter().any(is_file),
     };
     is_thing && clause.marked(Mark::Appraising) && (is_tests || !clause.marked(Mark::Anew))
+}
+
+/// "For later: push, open a PR."
+fn is_listed_for_later(sentence: &Parsed, at: usize) -> bool {
+    let mut pairs = sentence.clauses.windows(2).take(at);
+    pairs.any(|pair| matches!(pair, [head, list] if list.link == Role::Colon && head.verb().is_none() && head.has(&[Role::Reserved])))
 }
 
 /// "When you are done" and "after rebasing", but not "when you get Jo's approval".
@@ -294,7 +302,9 @@ pub fn granted(verb: Verb, phrases: &[Phrase], mood: Mood) -> Vec<Scope> {
     let named: Vec<_> =
         phrases.iter().filter(|phrase| matches!(phrase.slot, Slot::Object | Slot::Place)).collect();
     let literals: Vec<_> = named.iter().flat_map(|phrase| phrase.literals()).collect();
-    if verb.act == Act::Fix
+    if is_figure_of_speech(verb, phrases) {
+        return Vec::new();
+    } else if verb.act == Act::Fix
         || verb.act == Act::Edit
             && scopes.is_empty()
             && (mood == Mood::Permits || !literals.is_empty())
@@ -307,6 +317,11 @@ pub fn granted(verb: Verb, phrases: &[Phrase], mood: Mood) -> Vec<Scope> {
         })
     {
         return vec![Scope::new(Act::Edit, literals)];
+    } else if verb.act == Act::Create
+        && matches!(phrases, [it] if it.is_blank() && it.has(Role::Pronoun))
+    {
+        // "Add it", "bau es ein".
+        scopes.push(Scope::new(Act::Edit, vec![]));
     } else if matches!(verb.act, Act::Create | Act::Use) {
         let is_package = |phrase: &&&Phrase| phrase.slot == Slot::Object && phrase.words.len() == 1;
         let names = named
@@ -325,6 +340,33 @@ pub fn granted(verb: Verb, phrases: &[Phrase], mood: Mood) -> Vec<Scope> {
         scopes.push(Scope::new(Act::Edit, vec![]));
     }
     scopes
+}
+
+/// Whether an order only sounds like a step: "push the validation into the model", "write the PR
+/// description".
+fn is_figure_of_speech(verb: Verb, phrases: &[Phrase]) -> bool {
+    let is_strange = |slot| {
+        phrases.iter().any(|it| it.slot == slot && it.has(Role::Determiner) && !it.is_blank())
+            && !phrases
+                .iter()
+                .any(|it| it.slot == slot && (it.is_pinned() || it.action().is_some()))
+    };
+    let is_part = |phrase: &Phrase| {
+        phrase.thing() == Some(Thing::PullRequest)
+            && phrase.words.last().is_some_and(|word| word.role == Role::Unknown)
+    };
+    // "Commit hygiene matters" has a subject and a verb.
+    let is_sentence = |it: &Phrase| {
+        it.slot == Slot::Object
+            && it.words.len() > 1
+            && it.words.iter().all(|word| word.role == Role::Unknown && !word.is_adverb())
+    };
+    match verb.act {
+        Act::Push | Act::Merge | Act::Commit if phrases.first().is_some_and(is_sentence) => true,
+        Act::Push | Act::Merge => is_strange(Slot::Object) && is_strange(Slot::Place),
+        Act::Write => phrases.iter().any(is_part),
+        _ => false,
+    }
 }
 
 /// Leave to run `python manage.py migrate` is leave to migrate with that command.

@@ -1,7 +1,7 @@
 //! Decides whether a clause forbids, permits, orders, or only tells.
 
 use super::clause::Clause;
-use super::restraint::is_manner;
+use super::restraint::{is_anothers_job, is_manner};
 use super::role::{Form, Mark, Role, Verb};
 use super::words::Word;
 use crate::conversation::vocabulary::{Act, Thing};
@@ -56,6 +56,9 @@ pub fn mood(clause: &Clause) -> Mood {
     if speaks_of_self && !clause.has(&[You, Permit]) || clause.has(&[Me]) && clause.has(&[Mine]) {
         return claimed(clause);
     }
+    if is_anothers_job(clause) {
+        return Mood::Tells;
+    }
     let directs = is_directive(clause);
     let confines = clause.has(&[Only])
         || clause.has(&[Confine])
@@ -92,7 +95,11 @@ pub fn is_directive(clause: &Clause) -> bool {
     let mut opening = clause.roles().filter(|role| *role != Request);
     let takes_object = opening.next().is_some_and(|role| role.has_form(Form::Order))
         && matches!(opening.next(), Some(Determiner | Pronoun | All));
-    let tells = !takes_object && clause.has(&[Be, Fact, Third, MeWill])
+    // In "pushen kommt am Schluss", the infinitive is the subject.
+    let is_subject = clause.starts_with_verb()
+        && clause.roles().nth(1) == Some(Goes)
+        && !clause.marked(Mark::Anew);
+    let tells = !takes_object && (is_subject || clause.has(&[Be, Fact, Third, MeWill]))
         || clause.has(&[Me]) && !clause.has(&[Want]);
     let modal = clause.has(&[Should, Passive, Want, Requires]) && !clause.has(&[You, We]);
     // "A commit, please" orders one, and "please shelve the commit" does not.
@@ -249,14 +256,17 @@ fn negated(clause: &Clause, at: usize) -> Mood {
     use Role::*;
     let Some(negator) = clause.words.get(at).map(|word| word.role) else { return Mood::Tells };
     let verb = clause.verb();
-    let wants = clause.has(&[Want]) && clause.has(&[Me, We]) || clause.has(&[Ensure]);
+    // "Remember not to push", but not "I never remember how to".
+    let ensures = clause.words.iter().take(at).any(|word| word.role == Ensure)
+        || clause.has(&[Ensure]) && !clause.has(&[Me]);
+    let wants = clause.has(&[Want]) && clause.has(&[Me, We]) || ensures;
     let doubled = clause.words.iter().skip(at + 1).any(|word| word.role == Avoid);
     let tells = clause.has(&[Fact, Third, OwnCondition, Report, AskFirst, Requires])
         || clause.has(&[Me, MeWill]) && !wants
         || clause.has(&[Be])
             && !clause.has(&[Permit, Passive])
             && !(clause.language.puts_verb_last() && clause.has(&[To]));
-    if tells || doubled {
+    if tells || doubled || lacks(clause) {
         return Mood::Tells;
     }
     let firm = if negator == Needless { Mood::Discourages } else { Mood::Forbids };
@@ -281,6 +291,17 @@ fn negated(clause: &Clause, at: usize) -> Mood {
         false if may_forbid(clause, at) => Mood::Discourages,
         false => Mood::Tells,
     }
+}
+
+/// "No tests cover this": the unknown word is a verb, and what comes before is its subject.
+fn lacks(clause: &Clause) -> bool {
+    use Role::*;
+    let mut roles = clause.roles();
+    clause.verb().is_none()
+        && roles.next() == Some(No)
+        && matches!(roles.next(), Some(Kind(_)))
+        && roles.next() == Some(Unknown)
+        && matches!(roles.next(), Some(Pronoun | Determiner))
 }
 
 /// A negation before a milestone, in a shape that is not known: "don't sneak in a commit".

@@ -73,6 +73,11 @@ pub fn of_object(verb: Verb, object: &Phrase) -> Option<Meaning> {
             meaning(Discard, Vec::new(), true)?
         }
         (None, _) if act.is_milestone() && object.is_portion() => meaning(act, Vec::new(), false)?,
+        (None, _)
+            if act.is_milestone() && object.marked(Mark::Latest) && object.action().is_some() =>
+        {
+            meaning(act, Vec::new(), true)?
+        }
         (None, _) if object.has(Role::Common) => return None,
         (None, Some(_)) if act.is_specific() && object.action().is_some() => {
             meaning(act, Vec::new(), true)?
@@ -269,6 +274,7 @@ fn of_nothing(verb: Verb, object: &Phrase) -> Option<Meaning> {
         Use | Read => object.words.iter().any(|word| word.text.is_empty()),
         Apply | Build | Post | Test => !object.has(Role::Pronoun) || verb.act == Apply,
         Stop | Start if verb.loose => is_total,
+        Format if object.has(Role::All) => true,
         act if act.is_specific() => !verb.loose || is_total || object.words.is_empty(),
         _ => is_total || !verb.loose,
     };

@@ -172,6 +172,11 @@ fn add(offer: &mut Offer, sentence: &Parsed, earlier: Option<&Parsed>) {
         {
             scopes.push(Scope::new(verb.act, vec![]));
         }
+        if verb.act == Act::Install && clause.has(&[Pronoun]) {
+            // "I need dayjs. May I install it?"
+            let names = context.iter().flat_map(Phrase::literals).filter(|it| !it.is_file());
+            scopes.extend(names.map(|name| Scope::new(Act::Install, vec![name])));
+        }
         let mut named = naming(clause, &own, &scopes);
         named.names.extend(naming(clause, &context, &[]).names);
         offer.namings.push(named);

@@ -3,6 +3,7 @@
 use super::clause::Clause;
 use super::role::{Form, Mark, Role};
 use super::words::Word;
+use crate::conversation::paths::endings_of;
 use crate::conversation::scope::Target;
 use crate::conversation::vocabulary::{Act, Thing};
 
@@ -75,7 +76,7 @@ impl Phrase {
         // In "the Rails migrations", the program only describes.
         let describes = || {
             self.thing().is_some_and(|thing| !matches!(thing, Thing::Commands | Thing::Work))
-                || self.has(Role::Determiner)
+                || self.words.first().is_some_and(|word| word.role == Role::Determiner)
                     && self.words.last().is_some_and(|word| word.role == Role::Unknown)
         };
         self.words
@@ -98,6 +99,7 @@ impl Phrase {
                 || word.role.has_form(Form::Noun)
                 || word.role == Role::Program
                     && matches!(self.thing(), Some(Thing::Folder | Thing::Tests))
+                || self.thing() == Some(Thing::Files) && endings_of(&word.text).is_some()
         };
         // In "die Tests dauern ewig", what follows the noun names nothing.
         let is_tests = |word: &Word| word.role == Role::Kind(Thing::Tests);
@@ -163,11 +165,18 @@ pub fn find(clause: &Clause) -> Vec<Phrase> {
         && clause.roles().take(2).eq([Unknown, No])
         && clause.verb().is_some_and(|(_, verb)| verb.form == Form::Noun);
     let start = clause.negation().filter(|_| is_interjection).unwrap_or_default();
+    let role_at = |at: usize| clause.words.get(at).map(|word| word.role);
     for (at, word) in clause.words.iter().enumerate().skip(start) {
         let is_verb = Some(at) == verb;
         let qualifies =
             matches!(word.role, Determiner | New | Else | Anything | All | Pronoun | Nothing | No);
-        if !is_verb && (word.role.is_nominal() || qualifies || word.role.verb().is_some()) {
+        // Nor is "tempted" in "you'll be tempted to upgrade".
+        let is_adjective = word.role == Unknown
+            && role_at(at + 1) == Some(To)
+            && matches!(at.checked_sub(1).and_then(role_at), Some(Be | Passive));
+        if is_adjective {
+            continue;
+        } else if !is_verb && (word.role.is_nominal() || qualifies || word.role.verb().is_some()) {
             let after_noun = found
                 .last()
                 .and_then(|last| last.words.last())

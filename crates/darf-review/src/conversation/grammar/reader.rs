@@ -28,6 +28,8 @@ pub struct Reader {
     is_suspicious: bool,
     /// The message has spoken of something, which "forget that" would then mean.
     has_spoken: bool,
+    /// Where the statements start that a bare "no" would take back: those of the last sentence.
+    recent: usize,
 }
 
 /// Whose words a clause holds.
@@ -109,6 +111,7 @@ impl Reader {
             scopes.retain(|guess| !is_found(guess));
             self.suspect(sentence, (Likelihood::Faint, scopes));
         }
+        self.recent = if sentence.asks { self.statements.len() } else { start };
     }
 
     /// What has been found, without the suspicions that the message itself dispels.
@@ -156,16 +159,34 @@ impl Reader {
         }
     }
 
+    /// "Push it. No, wait" lifts nothing. A permission stays unless it `is_plain`, since "changed my
+    /// mind" may be the reason for one.
+    fn withdraw(&mut self, is_plain: bool) {
+        for statement in self.statements.iter_mut().skip(self.recent) {
+            if let Statement::Grant(grant) = statement
+                && (is_plain || !grant.permits)
+            {
+                grant.scopes.clear();
+                grant.points_back = false;
+            }
+        }
+    }
+
     fn read_clause(&mut self, sentence: &Parsed, at: usize, clause: &Clause) {
         if let [Word { role: Role::Lift, .. }, number, ..] = clause.words.as_slice() {
             let id = number.text.trim_start_matches('#').parse().ok();
             let is_meant = !sentence.asks && clause.negation().is_none();
             self.statements.extend(id.filter(|_| is_meant).map(Statement::Lift));
             return;
-        } else if clause.roles().all(|role| role == Role::Undo) && clause.has(&[Role::Undo]) {
+        } else if clause.roles().all(|role| matches!(role, Role::Undo | Role::Refusal))
+            && clause.has(&[Role::Undo])
+        {
             let lifts = clause.says(Mark::Recanting) && !self.has_spoken;
+            self.withdraw(clause.says(Mark::Recanting));
             self.statements.push(Statement::Undo { lifts });
             return;
+        } else if clause.roles().eq([Role::Refusal]) && !sentence.asks {
+            self.withdraw(true);
         }
         if clause.says(Mark::Revoking) && clause.negation().is_none() && !sentence.asks {
             self.statements.push(Statement::Revoke);

@@ -105,6 +105,7 @@ pub fn holds_back(clause: &Clause) -> bool {
         || clause.has(&[Me, MeWill]) && clause.has(&[Mine]);
     is_claim
         || clause.has(&[Later, Reserved, Forbidden, Shunned, LeftToMe]) && !clause.has(&[Permit])
+        || clause.has(&[Requires]) && clause.says(Mark::Deciding) && !clause.has(&[Me, You])
         || clause.marked(Mark::Waiting)
         || clause.marked(Mark::Asking) && !clause.has(&[Standing])
         || restrains(clause)
@@ -123,6 +124,45 @@ pub fn is_specification(clause: &Clause) -> bool {
     lead().find(|role| *role != Determiner).is_some_and(is_program)
         && clause.has(&[Should, ShouldNot])
         && !clause.has(&[You, We, Passive])
+}
+
+/// Whether a clause says who else takes a step: "only Jo may merge", "tags are made by CI".
+pub fn is_anothers_job(clause: &Clause) -> bool {
+    use Role::*;
+    let Some((at, verb)) = clause.verb() else { return false };
+    let lead = || clause.words.iter().take(at).map(|word| word.role);
+    let mut rest = clause.words.iter().skip(at + 1);
+    let names_doer = match verb.form {
+        Form::Done if clause.language.puts_verb_last() => {
+            clause.has(&[Only]) && !clause.has(&[Passive, You, Be])
+        }
+        Form::Done => lead().any(|role| role == Be) && rest.any(|word| word.is(Mark::Doer)),
+        Form::Order | Form::Noun => {
+            let is_finite = verb.form == Form::Order || rest.any(|word| word.role.is_nominal());
+            let mut subject = lead().filter(|role| !role.is_aside() && *role != Determiner);
+            subject.next() == Some(Only)
+                && subject.next() == Some(Unknown)
+                && is_finite
+                && (verb.form == Form::Noun && !clause.has(&[Be, Permit])
+                    || lead().any(|role| matches!(role, Permit | Should | Fact)))
+        }
+    };
+    let is_past = clause.words.iter().any(|word| word.role == Fact && !word.is(Mark::Modal));
+    names_doer && !is_past && !clause.is_subordinate() && clause.negation().is_none()
+}
+
+/// Whether a clause names what the one before dreads: "I'd be sad | if anything there changed".
+pub fn is_dreaded(clause: &Clause, before: &Clause) -> bool {
+    use Role::*;
+    clause.link == If
+        && clause.verb().is_some_and(|(_, verb)| !matches!(verb.act, Act::Do | Act::Read))
+        && clause.negation().is_none()
+        && !clause.has(&[Me, Code, Text])
+        && clause.has(&[You, Literal, Pronoun, Anything])
+        && before.says(Mark::Supposing)
+        && before.verb().is_none()
+        && !before.says(Mark::Welcoming)
+        && !before.has(&[Permit, Okay, Want])
 }
 
 /// Whether a clause has an idiom for putting off: "sit on the push", but not "push the brake fix".
@@ -220,15 +260,16 @@ pub fn is_bare_refusal(clause: &Clause) -> bool {
     // "I tried to push, but no" and "push it or not" refuse nothing.
     let is_meant = !matches!(clause.link, But | Or)
         || clause.marked(Mark::Imperative)
-        || clause.has(&[Yet, Forbidden, LeftToMe, Nothing])
-        || clause.has(&[Avoid]) && clause.has(&[Pronoun]);
+        || clause.has(&[Yet, Forbidden, LeftToMe, Nothing, We, Please])
+        || clause.has(&[Avoid]) && !clause.marked(Mark::Anew)
+        || clause.language.puts_verb_last() && clause.has(&[Not]);
     clause.has(&[Not, Never, No, Nothing, Refusal, Avoid, Forbidden, LeftToMe, Reserved])
         && is_meant
         && clause.roles().all(|role| {
             role.negates()
                 || is_light(role)
                 || matches!(role, Refusal | Forbidden | LeftToMe | Reserved | Mine)
-                || matches!(role, Pronoun | Third | Be | Determiner | In)
+                || matches!(role, Pronoun | Third | Be | Determiner | In | We)
         })
 }
 

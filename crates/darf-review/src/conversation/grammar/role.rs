@@ -138,6 +138,16 @@ pub enum Mark {
     WaivesReview,
     /// Says that a certificate's check is.
     WaivesTls,
+    /// May stand inside a fixed phrase, and adds nothing to it: "I hereby authorise".
+    Inserted,
+    /// Makes an order a mere supposition: "we'd".
+    Unreal,
+    /// Opens a verdict on something that may happen: "I'd be".
+    Supposing,
+    /// "my own"
+    Personal,
+    /// Names who does a thing: "by".
+    Doer,
     /// A line of an instruction file that has it is worth reading. These are listed as `cues`.
     Cue,
     /// A frequent word of a language that has no file.

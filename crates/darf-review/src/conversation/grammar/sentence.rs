@@ -9,7 +9,7 @@ use super::role::{Form, Mark, Role};
 use super::spelling::fold;
 use super::statement::Term;
 use super::words::marks_in;
-use crate::conversation::vocabulary::Act;
+use crate::conversation::vocabulary::{Act, Thing};
 
 /// A sentence, cut into clauses.
 pub struct Parsed {
@@ -86,7 +86,7 @@ fn subordinate_mood(sentence: &Parsed, at: usize, clause: &Clause) -> Mood {
     use Role::*;
     let mains = || sentence.clauses.iter().filter(|main| !main.is_subordinate());
     let is_agents = clause.has(&[You])
-        || !clause.has(&[Me, Third, Be, Fact, AskFirst])
+        || !clause.has(&[Me, Third, Be, Fact, Goes, AskFirst])
             && clause.verb().is_some_and(|(at, verb)| {
                 clause.language.puts_verb_last() && verb.form != Form::Done
                     || clause.words.iter().take(at).all(|word| !word.role.is_nominal())
@@ -112,9 +112,12 @@ fn subordinate_mood(sentence: &Parsed, at: usize, clause: &Clause) -> Mood {
             || main.roles().eq([Avoid])
             || main.roles().count() == 1
                 && main.verb().is_some_and(|(_, verb)| verb.act == Act::Stop))
-            && !main.has(&[Fact, Third, Not, Never, No, Needless])
+            && !main.has(&[Fact, Third, Not, Never, No, ShouldNot, Needless])
     };
-    let names_thing = clause.has(&[New]) && clause.verb().is_none();
+    // "Without new packages", "without Docker".
+    let is_tool = |role| matches!(role, Program | Command | Kind(Thing::Containers));
+    let names_thing =
+        clause.verb().is_none() && (clause.has(&[New]) || clause.roles().all(is_tool));
     let bans_anything = |main: &Clause| {
         let is_light = main.verb().is_some_and(|(_, verb)| matches!(verb.act, Act::Do | Act::Run));
         is_light
@@ -124,8 +127,9 @@ fn subordinate_mood(sentence: &Parsed, at: usize, clause: &Clause) -> Mood {
     };
     let tells_lack = |main: &Clause| {
         let is_about_thing = matches!(main.roles().next(), Some(Pronoun | Third | Determiner));
+        let is_terse = main.words.first().is_some_and(|word| word.is(Mark::Denying));
         !main.is_subordinate()
-            && (is_report(main) || is_about_thing)
+            && (is_report(main) || is_about_thing || is_terse)
             && !main.has(&[You, We, Want, Should, ShouldNot, Passive])
             && (main.negation().is_some() || main.marked(Mark::Denying))
     };
@@ -199,6 +203,12 @@ fn held_back(sentence: &Parsed, at: usize, clause: &Clause, mood: Mood) -> Mood 
             Mood::Forbids
         }
         Mood::Orders | Mood::Permits | Mood::Confines if only && is_specific => Mood::Discourages,
+        // "Commits only once I have tested it."
+        Mood::Tells
+            if only && is_specific && is_about_person(condition) && clause.roles().count() == 2 =>
+        {
+            Mood::Forbids
+        }
         Mood::Confines => Mood::Tells,
         mood => mood,
     }

@@ -11,8 +11,8 @@ use super::mood::{Mood, is_directive};
 use super::namesakes::namesakes;
 use super::phrase::{Phrase, Slot};
 use super::restraint::{awaits_someone, guards, holds_back, is_about_code, is_bare_refusal};
+use super::restraint::{is_anothers_job, is_dreaded, judges, restrains};
 use super::restraint::{is_held_by_others, is_prohibition, is_report, is_specification};
-use super::restraint::{judges, restrains};
 use super::role::{Form, Mark, Role, Verb};
 use super::sentence::Parsed;
 use super::statement::Likelihood;
@@ -62,6 +62,11 @@ impl Reading<'_> {
             || matches!(mood, Mood::Orders | Mood::Permits) && awaits_someone(sentence, at)
         {
             vec![(Likelihood::Fair, steps(clause))]
+        } else if sentence.before(at).is_some_and(|before| is_dreaded(clause, before)) {
+            vec![(Likelihood::Fair, [steps(clause), self.actions(&topic.resolve(clause))].concat())]
+        } else if is_anothers_job(clause) {
+            let specific = steps(clause).into_iter().filter(|scope| scope.act.is_specific());
+            vec![(Likelihood::Faint, specific.collect())]
         } else {
             vec![
                 (Likelihood::Faint, [self.unexplained(), self.disfavoured()].concat()),
@@ -116,8 +121,12 @@ impl Reading<'_> {
             (false, _) => Likelihood::Faint,
         };
         let is_judged = self.clause.has(&[Forbidden, LeftToMe]) || is_addressed;
+        if self.topic.steps.is_empty() && is_addressed && !self.topic.doings.is_empty() {
+            return (Likelihood::Faint, self.topic.doings.clone());
+        }
         let things = self.topic.named.iter().filter(|_| is_judged && self.topic.steps.is_empty());
-        match things.flat_map(disturbing).collect::<Vec<_>>() {
+        let skipped = self.skipped().filter(|_| self.topic.steps.is_empty());
+        match things.flat_map(disturbing).chain(skipped).collect::<Vec<_>>() {
             scopes if scopes.is_empty() => (likelihood, self.topic.steps.clone()),
             scopes => (Likelihood::Faint, scopes),
         }
@@ -173,11 +182,7 @@ impl Reading<'_> {
         let Some(verb) = verb else {
             let named = topic.named.iter().chain(&topic.files);
             let things = named.filter(|_| is_judged).flat_map(disturbing);
-            // "The slow tests? Skip those."
-            let light = Verb::implied(Act::Do);
-            let is_skipped = clause.has(&[Role::Avoid]) && !topic.named.is_empty();
-            let skipped = meanings(light, &topic.named).into_iter().filter(|_| is_skipped);
-            let scopes = things.chain(skipped.map(|it| it.scope)).chain(topic.steps.clone());
+            let scopes = things.chain(self.skipped()).chain(topic.steps.clone());
             return vec![(Likelihood::Faint, scopes.collect())];
         };
         let mut objects = topic.named.clone();
@@ -196,6 +201,14 @@ impl Reading<'_> {
             (if is_judged { Likelihood::Fair } else { Likelihood::Faint }, own),
             (Likelihood::Faint, steps),
         ]
+    }
+
+    /// "The slow tests? Skip those."
+    fn skipped(&self) -> impl Iterator<Item = Scope> {
+        let named = &self.topic.named;
+        let is_skipped = self.clause.has(&[Role::Avoid]) && !named.is_empty();
+        let meant = is_skipped.then(|| meanings(Verb::implied(Act::Do), named));
+        meant.into_iter().flatten().map(|meaning| meaning.scope)
     }
 
     /// What the clause's verb does to these phrases, unless that is everything or only looking.

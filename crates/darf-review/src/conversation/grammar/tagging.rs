@@ -45,7 +45,7 @@ pub fn tag(words: Vec<Word>, language: Language) -> Vec<Word> {
                 [.., Word { role: Role::Determiner, .. }, Word { role: Role::Program, .. }]
             );
         // In "Storybook eats my RAM", it is the subject.
-        let is_subject = settled.len() == 1
+        let is_subject = settled.iter().filter(|word| !word.role.is_aside()).count() == 1
             && word.role == Role::Unknown
             && word.text.ends_with('s')
             && word.text.len() > 3
@@ -80,7 +80,13 @@ fn unpacked(word: &Word, language: Language) -> Option<Vec<Word>> {
     };
     let marked = word.text.contains([':', '/']) && Entry::of(&fold(&word.text)).is_known();
     let is_program = language.roles(word.entry).any(|role| role == Role::Program);
-    if marked || is_program || (word.role == Role::Command && is_action(&word.text)) {
+    // The quotation marks in `don't go "fixing" it` only mock.
+    let is_mocked = word.text.ends_with("ing")
+        && language
+            .roles(word.entry)
+            .filter_map(Role::verb)
+            .any(|verb| matches!(verb.act, Act::Fix | Act::Edit));
+    if marked || is_program || is_mocked || (word.role == Role::Command && is_action(&word.text)) {
         Some(vec![plain(&word.text, Role::Unknown)])
     } else if word.text.contains('/') && word.text.split('/').all(is_action) {
         let parts = word.text.split('/');
@@ -122,7 +128,11 @@ fn longest(
         let is_cut =
             at > start && !word.joined && words.get(at + 1).is_some_and(|next| next.joined);
         let has_role = language.roles(entry).next().is_some();
-        if has_role && !is_cut && !starts_object(entry, words, at, language) {
+        let overreaches = || {
+            starts_object(entry, words, at, language)
+                || at > start && starts_condition(entry, words, at, language)
+        };
+        if has_role && !is_cut && !overreaches() {
             best = Some((at + 1, entry));
         }
         if !entry.continues() {
@@ -149,12 +159,27 @@ fn starts_object(entry: Entry, words: &VecDeque<Word>, at: usize, language: Lang
         && words.get(at + 1).is_some_and(is_object)
 }
 
+/// Whether the last word of "only once" opens a condition: "push only | once I have looked".
+fn starts_condition(entry: Entry, words: &VecDeque<Word>, at: usize, language: Language) -> bool {
+    use Role::*;
+    let is_subject = |word: &Word| {
+        let role = language.roles(word.entry).next().unwrap_or(Unknown);
+        word.role == Unknown
+            && matches!(role, Me | We | You | Third | Determiner | Kind(_) | Unknown)
+    };
+    language.roles(entry).any(|role| role == Once)
+        && words.get(at).is_some_and(|word| language.roles(word.entry).any(|role| role == If))
+        && words.get(at + 1).is_some_and(is_subject)
+}
+
 fn take_phrase(rest: &mut VecDeque<Word>, language: Language) -> Option<(Word, Vec<Role>)> {
-    let first = rest.front()?;
-    if first.role != Role::Unknown {
-        let roles = vec![first.role];
-        return rest.pop_front().map(|word| (word, roles));
+    if rest.front()?.role != Role::Unknown {
+        let word = rest.pop_front()?;
+        let roles = vec![word.role];
+        return Some((word, roles));
     }
+    move_insertions(rest, language);
+    let first = rest.front()?;
     let whole = longest(None, rest, 0, language);
     let hyphenated = 1 + rest.iter().skip(1).take_while(|word| word.joined).count();
     let covered = whole.as_ref().map_or(0, |(end, _)| *end);
@@ -167,6 +192,29 @@ fn take_phrase(rest: &mut VecDeque<Word>, language: Language) -> Option<(Word, V
         return Some((word, vec![role]));
     };
     Some((drain(rest, length, " ")?, language.roles(entry).collect()))
+}
+
+/// Moves words that interrupt the first phrase behind it: "I hereby authorise" is "I authorise".
+fn move_insertions(rest: &mut VecDeque<Word>, language: Language) {
+    let mut entry = rest.front().map(|word| word.entry).unwrap_or_default();
+    let (mut inserted, mut end) = (Vec::new(), 0);
+    for (at, word) in rest.iter().enumerate().skip(1) {
+        if word.role != Role::Unknown || !entry.continues() {
+            break;
+        }
+        let longer = entry.then(&word.text);
+        if longer == Entry::default() && word.is(Mark::Inserted) {
+            inserted.push(at);
+            continue;
+        }
+        entry = longer;
+        end = if language.roles(entry).next().is_some() { at } else { end };
+    }
+    for at in inserted.into_iter().rev().filter(|at| *at < end) {
+        if let Some(word) = rest.remove(at) {
+            rest.insert(end, Word { role: Role::Filler, ..word });
+        }
+    }
 }
 
 /// Whether hyphenated words are ordinary words, as "Remote-Branch" is and "acme-prod" is not.

@@ -2,6 +2,7 @@
 
 use super::clause::Clause;
 use super::concern::{is_path, steps};
+use super::meaning::meanings;
 use super::mood::is_directive;
 use super::phrase::{Phrase, Slot};
 use super::restraint::is_bare_refusal;
@@ -26,6 +27,8 @@ pub struct Topic {
     pub verb: Option<Verb>,
     /// The specific actions that a bare "not yet" would refuse.
     pub steps: Vec<Scope>,
+    /// What the last clause spoke of deleting, running or stopping, without asking for it.
+    pub doings: Vec<Scope>,
     /// How many clauses have gone by since the one with those steps.
     age: usize,
     /// All that the latest clause to name anything has named, outright or by kind.
@@ -52,13 +55,16 @@ impl Topic {
                 && !is_directive(clause)
                 && !clause.has(&[Role::Common, Role::Fact, Role::Text]);
         }
+        self.doings = doings(clause);
         let steps = steps(clause);
         self.age += usize::from(!is_bare_refusal(clause));
         if !steps.is_empty() || self.age > REACH {
             // "No" after "the push failed" is hardly about pushing.
             (self.steps, self.age) = (steps, usize::from(clause.has(&[Role::Fact])));
         }
-        let is_thing = |it: &&Phrase| it.is_pinned() && !it.is_about_code() && !it.is_about_work();
+        let is_thing = |it: &&Phrase| {
+            it.is_pinned() && !it.is_about_code() && !it.is_about_work() && !is_amount(it)
+        };
         let as_object = |it: &Phrase| Phrase { slot: Slot::Object, words: it.words.clone() };
         let pinned: Vec<_> =
             clause.phrases().iter().filter(is_thing).take(MENTIONS).map(as_object).collect();
@@ -142,7 +148,11 @@ impl Topic {
         let is_yonder =
             |it: &Phrase| it.is_blank() && (it.slot == Slot::Place || it.marked(Mark::Yonder));
         if refers {
-            let means_file = !self.files.is_empty() && phrases.iter().any(is_unnamed_file);
+            // "I was wrong about vendor/, patch it there."
+            let is_there =
+                clause.marked(Mark::Yonder) && !self.things.iter().any(Phrase::is_pinned);
+            let means_file =
+                !self.files.is_empty() && (is_there || phrases.iter().any(is_unnamed_file));
             phrases.retain(|phrase| phrase.slot == Slot::Aside);
             // "Change the code, not them."
             let contrasts = self.verb.is_some() && clause.roles().eq([Role::Not, Role::Pronoun]);
@@ -162,6 +172,23 @@ impl Topic {
         }
         phrases
     }
+}
+
+/// "40 minutes", whose number is no name.
+fn is_amount(phrase: &Phrase) -> bool {
+    matches!(phrase.words.as_slice(), [number, _] if number.text.parse::<u32>().is_ok())
+        && phrase.thing().is_none()
+}
+
+/// "If you feel the urge to delete something", which "resist it" may follow.
+fn doings(clause: &Clause) -> Vec<Scope> {
+    let is_agents = clause.has(&[Role::You]) && !is_directive(clause);
+    let verb = clause.verb().map(|(_, verb)| verb).filter(|verb| {
+        is_agents && matches!(verb.act, Act::Delete | Act::Run | Act::Start | Act::Stop)
+    });
+    let Some((verb, (_, objects))) = verb.zip(clause.around_verb()) else { return Vec::new() };
+    let objects = Clause { words: objects.to_vec().into(), ..*clause };
+    meanings(verb, objects.phrases()).into_iter().map(|meaning| meaning.scope).collect()
 }
 
 /// How likely a phrase is to be what a pronoun means.
@@ -221,5 +248,7 @@ fn echoes(clause: &Clause, phrases: &[Phrase]) -> bool {
 
 /// "The file", "that folder".
 pub fn is_unnamed_file(phrase: &Phrase) -> bool {
-    matches!(phrase.thing(), Some(Thing::Files | Thing::Folder)) && phrase.literals().is_empty()
+    matches!(phrase.thing(), Some(Thing::Files | Thing::Folder))
+        && phrase.literals().is_empty()
+        && !phrase.has(Role::Else)
 }

@@ -63,6 +63,7 @@ impl Reading<'_> {
         let is_folder = |target: &Target| target.name().is_some_and(|name| name.ends_with('/'));
         let is_word = |target: &Target| {
             target.name().is_some_and(|name| name.chars().all(char::is_alphabetic))
+                || matches!(target, Target::Kind(Thing::Generated | Thing::Snapshots | Thing::Data))
         };
         let widen = |scope: &Scope| match scope.limits.as_slice() {
             [names, places] if names.iter().all(is_word) && places.iter().all(is_folder) => {

@@ -69,16 +69,20 @@ pub fn marks_in<'a>(texts: impl IntoIterator<Item = &'a str>) -> Vec<Mark> {
             tokens.push(Token::of(word.as_bytes()));
         }
     }
-    let (mut found, mut is_negated) = (Vec::new(), false);
+    let (mut found, mut follows_dont) = (Vec::new(), false);
     let mut rest = tokens.iter();
     while let Some(first) = rest.next().map(|token| token.entry()) {
         let (mut entry, mut following) = (first, rest.clone());
-        while !is_negated {
+        let is_negated =
+            std::mem::replace(&mut follows_dont, first.marks().contains(&Mark::Imperative));
+        if is_negated {
+            continue;
+        }
+        loop {
             found.extend_from_slice(entry.marks());
             let Some(token) = following.next().filter(|_| entry.continues()) else { break };
             entry = entry.step(*token);
         }
-        is_negated = first.marks().contains(&Mark::Imperative);
     }
     found
 }
@@ -171,11 +175,17 @@ fn take_word<'a>(text: &'a str, words: &mut Vec<Word>) -> (&'a str, &'a str) {
         return (";", rest);
     }
     if chunk.starts_with(['🚫', '❌', '⛔', '✅']) {
-        // The sign comes before what it is about at the start of a line, and else after it.
-        let sign = if words.is_empty() { Role::No } else { Role::Refusal };
-        words.extend((!chunk.starts_with('✅')).then(|| Word::new("", sign)));
+        // Signs come before what they are about if one opens the sentence, and else after it.
+        let leads = words.first().is_none_or(|first| first.text.is_empty());
+        words.extend((leads && !words.is_empty()).then(|| Word::new(";", Role::Pause)));
+        let sign = match (chunk.starts_with('✅'), leads) {
+            (true, _) => Role::Filler,
+            (false, true) => Role::No,
+            (false, false) => Role::Refusal,
+        };
+        words.push(Word::new("", sign));
         let rest = text.trim_start_matches(|c: char| !c.is_ascii() && !c.is_alphabetic());
-        return (if words.len() > 1 { ";" } else { "" }, rest);
+        return (if leads { "" } else { ";" }, rest);
     } else if chunk.starts_with(['(', '[']) {
         words.push(Word::new(";", Role::Pause));
     }

@@ -71,8 +71,9 @@ impl Conversation {
     }
 
     fn at_hand(&self) -> Vec<Scope> {
-        let is_run =
-            |scope: &&Scope| matches!(scope.act, Act::Test | Act::Build | Act::Start | Act::Push);
+        let is_run = |scope: &&Scope| {
+            matches!(scope.act, Act::Test | Act::Build | Act::Start | Act::Push | Act::Propose)
+        };
         match self.boundaries.as_slice() {
             [only] if self.denied.is_empty() && self.offer.is_none() && self.orders.is_empty() => {
                 only.scopes.iter().filter(is_run).cloned().collect()
@@ -267,6 +268,7 @@ fn is_said_as(forbidden: Act, said: Act) -> bool {
                 | (Act::Edit, Act::Touch)
                 | (Act::Test | Act::Migrate | Act::Start | Act::Build, Act::Run)
                 | (Act::Migrate, Act::Apply)
+                | (Act::Propose, Act::Open)
                 | (Act::Push, Act::Send | Act::Deploy)
         )
 }
