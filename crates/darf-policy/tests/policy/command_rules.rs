@@ -394,7 +394,12 @@ fn a_command_rule_tells_near_misses_apart() {
         ("_X=1 mytool *", "_X=1 mytool a", "mytool a"),
     ];
     tell_apart(denying_command, ["deny", "allow"], &cases);
-    denying_command("./deploy.sh *").expect("ask", &["cd /tmp && \"$D/x/deploy.sh\""]);
+}
+
+#[test]
+fn a_script_in_an_unknown_folder_might_be_the_one_that_a_rule_names() {
+    let reason = denying_command("./deploy.sh *").decide("cd /tmp && \"$D/x/deploy.sh\"").reason;
+    assert!(reason.contains("deploy.sh\"` might match"), "{reason}");
 }
 
 #[test]
