@@ -204,6 +204,7 @@ fn shows_settings(context: &Context<'_>, command: &Command) -> bool {
                 && context.production_file(command).is_some()
                 && !has("-q --quiet --services --no-interpolate")
         }
+        "python" | "python3" | "django-admin" | "manage.py" => has("diffsettings"),
         "launchctl" => has("getenv") && arguments(command).any(secrets::is_secret_name),
         "composer" => has("config") && has("-g --global") && has("-l --list"),
         "aws" => has("get-function get-function-configuration") && has("*Environment*"),

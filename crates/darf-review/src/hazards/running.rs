@@ -81,6 +81,10 @@ impl<'a> Scripts<'a> {
             }
         });
         let Some((Some(file), caller)) = found else { return false };
+        let own_command = analysis.command(caller).filter(|_| caller == effect.command);
+        if own_command.is_some_and(|command| is_more_than_a_task(file, command)) {
+            return false;
+        }
         let program = analysis.command(effect.command).and_then(|command| command.words.first());
         let typed = analysis.lineage(caller).last().map(|(_, command)| command);
         let is_passed_in = |word: &str| {
@@ -103,6 +107,22 @@ impl<'a> Scripts<'a> {
                     .entry(file.to_path_buf())
                     .or_insert_with(|| context.subject.facts.is_tracked(file) == Ok(true)))
     }
+}
+
+/// Whether a launcher that darf does not understand here is more than a way to run the project:
+/// it is an installed tool, is handed code, or is given a task whose name says that data goes.
+fn is_more_than_a_task(launcher: &Path, command: &Command) -> bool {
+    let is_installed =
+        listed("*/node_modules/.bin/* */vendor/bin/* *env/bin/*", &launcher.to_string_lossy());
+    let loses_data = |task: &str| {
+        mentions("purge delete drop truncate sql", task) && !mentions("cache* tmp", task)
+    };
+    (is_installed && !has_argument(command, "-m"))
+        || (runs(command, "rake") && has_argument(command, "-e -E --execute*"))
+        || arguments(command)
+            .take(2)
+            .filter(|word| word.contains(':') && !word.contains(['/', ' ']))
+            .any(loses_data)
 }
 
 /// Whether the script, task or subcommand that a command names sounds like a deploy.
