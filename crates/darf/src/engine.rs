@@ -10,7 +10,7 @@ use darf_review::conversation::instructed;
 
 use crate::deadline::Deadline;
 use crate::limits;
-use crate::session::hosted::{Hosted, SETTINGS_PATH};
+use crate::session::on_server::{Hosted, SETTINGS_PATH};
 use crate::store::files::open_private;
 use crate::store::projects::{Project, Projects};
 use crate::store::sessions::{self, Listing};

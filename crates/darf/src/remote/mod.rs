@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::session::State;
-pub use crate::session::hosted::{Handled, ServerEngine};
+pub use crate::session::on_server::{Handled, ServerEngine};
 use crate::{Call, Message};
 
 /// The largest request that a server takes.
