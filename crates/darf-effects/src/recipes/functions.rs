@@ -46,7 +46,7 @@ pub(super) fn describe(run: &mut Run<'_, '_>, name: &str, words: &[Text]) {
         named.extend(picked.map(|task| task.function.into()));
     }
     let mut code = file.text.clone();
-    follow_all(&named, |name| {
+    follow_all(run, &named, |_, name| {
         let Some(task) = tasks.iter().find(|task| task.is_called(name)) else { return Vec::new() };
         code.push_str(&format!("\n{}(None)\n", task.function));
         let is_needed =

@@ -99,6 +99,17 @@ fn between(text: &str, open: char, close: char) -> Option<&str> {
     text.strip_prefix(open)?.strip_suffix(close)
 }
 
+/// Whether a list such as `["bash", "-euo", "pipefail", "-c"]` only starts a shell like `sh`.
+fn is_plain_shell(list: &str) -> bool {
+    let mut words = list.split(|c: char| c.is_whitespace() || "[],\"'".contains(c));
+    words.all(|word| {
+        let name = word.trim_start_matches("/usr").trim_start_matches("/bin/");
+        word.is_empty()
+            || word.starts_with('-')
+            || listed("env sh bash dash zsh errexit nounset pipefail extglob globstar", name)
+    })
+}
+
 impl Just<'_, '_, '_> {
     /// Reads a justfile, giving its recipes the `prefix` of their module.
     fn read(&mut self, text: &str, prefix: &str) {
@@ -127,6 +138,9 @@ impl Just<'_, '_, '_> {
             }
             ([name] | ["export", name], _, Some(expression)) => {
                 self.expressions.insert((*name).to_owned(), expression.to_owned());
+            }
+            (["set", "shell"], _, Some(command)) if !is_plain_shell(command) => {
+                self.run.unknown(Unknown::Commands("the justfile sets another shell".into()));
             }
             (["import" | "import?", path], None, _) => self.import(path, prefix),
             (["mod" | "mod?", name, path @ ..], None, _) => {

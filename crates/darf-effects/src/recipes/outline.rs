@@ -3,7 +3,7 @@
 use super::{Definitions, is_repeated, run_template};
 use crate::native::arguments::Syntax;
 use crate::run::Run;
-use crate::{ANY, Text, code, limits, listed, programs};
+use crate::{ANY, Text, Unknown, code, limits, listed, programs};
 
 const TASKFILES: &str = "Taskfile.yml taskfile.yml Taskfile.yaml taskfile.yaml Taskfile.dist.yml";
 const RAKEFILES: &str = "Rakefile rakefile Rakefile.rb";
@@ -21,19 +21,26 @@ pub(super) fn block<'t>(lines: &[&'t str], opens: impl Fn(&str) -> bool) -> Vec<
 }
 
 /// Follows the tasks that the operands name, and those that `follow` says they need.
-pub(super) fn follow_all(operands: &[Text], mut follow: impl FnMut(&str) -> Vec<String>) {
+pub(super) fn follow_all(
+    run: &mut Run<'_, '_>,
+    operands: &[Text],
+    mut follow: impl FnMut(&mut Run<'_, '_>, &str) -> Vec<String>,
+) {
     let mut names: Vec<_> = operands.iter().map(|name| name.value.clone()).collect();
     names.retain(|name| !name.contains('='));
     if names.is_empty() {
         names.push("default".into());
     }
     for next in 0..limits::NESTING {
-        let Some(name) = names.get(next) else { break };
-        for needed in follow(name) {
+        let Some(name) = names.get(next) else { return };
+        for needed in follow(run, name) {
             if !names.contains(&needed) {
                 names.push(needed);
             }
         }
+    }
+    if names.len() > limits::NESTING {
+        run.unknown(Unknown::Commands(format!("it needs more than {} tasks", limits::NESTING)));
     }
 }
 
@@ -50,7 +57,7 @@ pub(super) fn task(run: &mut Run<'_, '_>, name: &str, words: &[Text]) {
     let is_key = |line: &&&str| !line.trim().is_empty() && !line.trim_start().starts_with('#');
     let depth = tasks.iter().skip(1).find(is_key).map(|line| indentation(line));
     let operands = args.operands.get(..args.separator.unwrap_or(args.operands.len()));
-    follow_all(operands.unwrap_or_default(), |name| {
+    follow_all(run, operands.unwrap_or_default(), |run, name| {
         let opens = |line: &str| {
             let rest = line.trim_start().trim_start_matches(['"', '\'']).strip_prefix(name);
             let rest = rest.map(|rest| rest.trim_start_matches(['"', '\'']));
@@ -144,7 +151,7 @@ pub(super) fn rake(run: &mut Run<'_, '_>, name: &str, words: &[Text]) {
     let file = Definitions::named_or_nearest(run, args.value("-f --rakefile"), RAKEFILES);
     let Some(file) = file else { return };
     let lines: Vec<_> = file.text.lines().collect();
-    follow_all(&args.operands, |name| {
+    follow_all(run, &args.operands, |run, name| {
         let (outer, name) = name.rsplit_once(':').unwrap_or(("", name));
         let scope =
             outer.split(':').filter(|part| !part.is_empty()).fold(lines.clone(), |scope, part| {

@@ -39,7 +39,7 @@ pub(super) fn describe(run: &mut Run<'_, '_>, name: &str, words: &[Text]) {
     if tasks.get(&task.value).is_some() {
         run.emit(Kind::Develop(Activity::Run));
     }
-    follow_all(std::slice::from_ref(task), |name| {
+    follow_all(run, std::slice::from_ref(task), |run, name| {
         let Some(task) = tasks.get(name) else { return Vec::new() };
         let under = |keys: &[&str]| -> Vec<String> {
             keys.iter().filter_map(|key| task.get(key)).flat_map(strings).collect()

@@ -6,7 +6,7 @@ use super::Definitions;
 use super::package::{Manifest, strings};
 use crate::native::arguments::Syntax;
 use crate::run::Run;
-use crate::{Entry, Location};
+use crate::{Entry, Location, listed};
 
 /// The members that the running command names, or `None` if it is not about a workspace.
 pub(super) fn selected(
@@ -63,16 +63,30 @@ fn members(run: &mut Run<'_, '_>, root: &Manifest) -> Vec<Manifest> {
     folders.iter().filter_map(member).collect()
 }
 
-/// The folders under `top` that `pattern` may match. Any wildcard stands for one whole name.
+/// The folders under `top` that `pattern` may match. Any wildcard stands for one whole name, and
+/// `**` for folders at any depth that are not inside a package.
 fn folders(run: &Run<'_, '_>, top: &Location, pattern: &str) -> Vec<Location> {
     let children = |folder: &Location| {
         let entries = run.analyser.facts.list(Path::new(&folder.path)).unwrap_or_default();
         let folders = entries.iter().filter(|(_, entry)| *entry == Entry::Folder);
         folders.map(|(name, _)| folder.join(name)).collect::<Vec<_>>()
     };
+    let is_package = |folder: &Location| {
+        run.analyser.facts.entry(Path::new(&folder.join("package.json").path)) == Ok(Entry::File)
+    };
     let parts = pattern.split('/').filter(|part| !matches!(*part, "" | "."));
     parts.fold(vec![top.clone()], |found, part| {
-        if part.contains('*') {
+        if part == "**" {
+            let mut all = found.clone();
+            let mut level: Vec<_> = found.iter().flat_map(children).collect();
+            while !level.is_empty() && !run.analyser.facts.is_overdue() {
+                level.retain(|folder| !listed("node_modules .git", folder.name()));
+                let deeper = level.iter().filter(|folder| !is_package(folder)).flat_map(children);
+                let deeper = deeper.collect();
+                all.append(&mut std::mem::replace(&mut level, deeper));
+            }
+            all
+        } else if part.contains('*') {
             found.iter().flat_map(children).collect()
         } else {
             found.iter().map(|folder| folder.join(part)).collect()

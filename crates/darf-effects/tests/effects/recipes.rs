@@ -194,3 +194,33 @@ fn package_scripts_run_with_their_hooks_and_arguments() {
         ],
     );
 }
+
+#[test]
+fn a_double_star_finds_workspace_members_at_any_depth() {
+    let wiping = |name| format!(r#"{{"scripts": {{"wipe": "rm {name}"}}}}"#);
+    let facts = MemoryFacts::default()
+        .with_file("package.json", r#"{"workspaces": ["libs/**"]}"#)
+        .with_file("libs/a/package.json", &wiping("a"))
+        .with_file("libs/group/deep/b/package.json", &wiping("b"))
+        .with_file("libs/node_modules/c/package.json", &wiping("c"));
+    let expected = "run; remove libs/a/a; remove libs/group/deep/b/b";
+    check(&facts, &[("npm run wipe --workspaces", expected)]);
+}
+
+#[test]
+fn tasks_that_cannot_all_be_followed_are_unknown() {
+    let is_unknown = |file, text: &str, command| {
+        let facts = MemoryFacts::default().with_file(file, text);
+        effects(&facts, &Call::bash(command)).contains("unknown")
+    };
+    let chain = |length: usize| -> String {
+        (0..length).map(|n| format!("  t{n}:\n    deps: [t{}]\n", n + 1)).collect()
+    };
+    let chains =
+        [198, 199].map(|length| format!("tasks:\n  test:\n    deps: [t0]\n{}", chain(length)));
+    assert_eq!(chains.map(|text| is_unknown("Taskfile.yml", &text, "task test")), [false, true]);
+
+    let shells = [r#"["/bin/bash", "-euo", "pipefail", "-c"]"#, r#"["python3", "-c"]"#];
+    let justfiles = shells.map(|shell| format!("set shell := {shell}\nall:\n  true\n"));
+    assert_eq!(justfiles.map(|text| is_unknown("justfile", &text, "just")), [false, true]);
+}
