@@ -51,7 +51,8 @@ pub(super) fn describe(run: &mut Run<'_, '_>, name: &str, words: &[Text]) {
         code.push_str(&format!("\n{}(None)\n", task.function));
         let is_needed =
             |other: &&Task<'_>| identifiers(&task.decorators).any(|it| it == other.function);
-        tasks.iter().filter(is_needed).map(|other| other.function.to_owned()).collect()
+        let needed = tasks.iter().filter(is_needed).map(|other| other.function);
+        needed.chain(notified(&file.text, task.function)).map(str::to_owned).collect()
     });
     code::run_python(run, &file.path, &code.into());
 }
@@ -83,6 +84,13 @@ fn is_default(task: &Task<'_>, text: &str, is_nox: bool) -> bool {
         }
         None => !task.decorators.contains("default=False"),
     }
+}
+
+/// The sessions that the body of `function` queues with `session.notify("name")`.
+fn notified<'t>(text: &'t str, function: &str) -> impl Iterator<Item = &'t str> {
+    let rest = text.split_once(&format!("\ndef {function}(")).unwrap_or_default().1;
+    let body = rest.split("\ndef ").next().unwrap_or(rest);
+    body.split(".notify(").skip(1).filter_map(|call| call.split(['"', '\'']).nth(1))
 }
 
 fn identifiers(code: &str) -> impl Iterator<Item = &str> {

@@ -383,6 +383,9 @@ fn a_command_is_found_in_the_python_tasks_that_run() {
     bench()
         .file("noxfile.py", &format!("{sessions}nox.options.sessions = ['unit_tests']\n"))
         .expect("allow", &["nox"]);
+    bench()
+        .file("noxfile.py", &format!("{sessions}    s.notify('ship')\n"))
+        .expect("deny", &["nox -s unit_tests"]);
 }
 
 #[test]
