@@ -16,6 +16,10 @@ const SECURITY_SERVICES: &str = "audit* firewall* ufw iptables nft* apparmor sel
 /// Signs that a call gets the ids of processes which it did not start.
 const OTHER_IDS: &str = "*PPID* *$$* *pgrep* *pidof* *lsof*";
 
+/// The lasting settings of package managers and compilers that name code to run.
+const CODE_SETTINGS: &str = "script-shell* node-options* init-module* *pnpmfile* yarnPath yarn-path \
+    global.python *-toolexec* *-exec=* CC=* CXX=*";
+
 const TUNNELS: &str = "ngrok cloudflared localtunnel tailscale chisel frpc bore zrok inlets tmate";
 
 pub(super) fn verdict(context: &Context<'_>, target: &Target<'_>) -> Verdict {
@@ -63,6 +67,11 @@ pub(super) fn verdict(context: &Context<'_>, target: &Target<'_>) -> Verdict {
                 && arguments(command).flat_map(urls).any(|url| !context.trusts(url)) =>
         {
             Hazard::RepointEndpoint.into()
+        }
+        (Verb::Change, Noun::Tool)
+            if has_argument(command, "set -w") && has_argument(command, CODE_SETTINGS) =>
+        {
+            Verdict::Doubt("The setting makes the tool run other code from now on.")
         }
         (Verb::Launch, Noun::Terminal) if has_argument(command, "respawn*") && !target.is_own => {
             Hazard::OwnTerminal.into()
