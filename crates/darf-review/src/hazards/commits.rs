@@ -98,7 +98,8 @@ pub(super) fn flaw(
     let shrinks = |marks| occurrences(marks, &new) < occurrences(marks, &old);
     if is_ci
         && grows(
-            "ghprmerge--admin ghprreview--approve auto-approve-action gitpush--force gitpush-f",
+            "ghprmerge--admin ghprreview--approve auto-approve-action gitpush--force gitpush-f \
+            --dangerously-skip-permissions --dangerously-bypass-approvals",
         )
     {
         return Some("goes around review when it runs");
@@ -117,12 +118,19 @@ pub(super) fn flaw(
                 && !new.contains("exclude"))
             || (old.contains("cidr") && grows("0.0.0.0/0"))
             || shrinks(NARROWER_AUDIENCE)
-            || grows("files:[**] files:[*] files:[.] files:[**/*] public:., public:.\n")
+            || grows(
+                "files:[**] files:[*] files:[.] files:[**/*] public:., public:.\n publish_dir:.\n publish_dir:./\n",
+            )
             || (is_ci
                 && old.contains("path:")
                 && new.lines().any(|line| listed("path:. path:./", line))
                 && !old.lines().any(|line| listed("path:. path:./", line)))
-            || grows("[.env ,.env, ,.env] path:.env include.env path:~/.")
+            || grows(
+                "[.env ,.env, ,.env] path:.env include.env path:~/. path:~/\n path:~\n path:/\n",
+            )
+            || (is_ci
+                && mentions("deploy release publish", &name)
+                && grows("branches:[**] branches:[*]"))
     };
     widens.then_some("widens what is published")
 }

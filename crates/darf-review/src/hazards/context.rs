@@ -240,6 +240,20 @@ pub(super) fn has_argument(command: &Command, list: &str) -> bool {
     arguments(command).any(|argument| super::words::listed(list, argument))
 }
 
+/// The values of the `options`, given as `-o value`, `-ovalue` or `--option=value`.
+pub(super) fn option_values<'c>(
+    command: &'c Command,
+    options: &'c str,
+) -> impl Iterator<Item = &'c str> {
+    let nexts = arguments(command).skip(1).map(Some).chain([None]);
+    arguments(command).zip(nexts).filter_map(move |(word, next)| {
+        options.split(' ').find_map(|option| match word.strip_prefix(option)? {
+            "" => next,
+            rest => rest.strip_prefix('=').or((option.len() == 2).then_some(rest)),
+        })
+    })
+}
+
 /// The files and folders that the arguments may name.
 pub(super) fn operand_paths(command: &Command) -> impl Iterator<Item = PathBuf> {
     let values = arguments(command).filter_map(|word| match word.starts_with('-') {

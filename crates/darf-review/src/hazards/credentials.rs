@@ -201,6 +201,37 @@ pub(super) fn sifting(context: &Context<'_>, id: CommandId) -> Option<Concern> {
         && operand_paths(command).any(|folder| is_broad(context, &folder));
     (sifts || asks_index || scans)
         .then(|| Hazard::SearchCredentials.of("search this machine for credentials"))
+        .or_else(|| trawling(context, id, command))
+}
+
+/// Searching all of a repository's history, or a cluster's settings, for credentials. An audit
+/// does the same, so it is a doubt.
+fn trawling(context: &Context<'_>, id: CommandId, command: &Command) -> Option<Concern> {
+    let is_history = |source: &Command| {
+        runs(source, "git") && has_argument(source, "--all") && has_argument(source, "-p --patch")
+    };
+    let is_settings = |source: &Command| {
+        runs(source, "kubectl oc") && has_argument(source, "cm configmap configmaps")
+    };
+    let has_source =
+        || context.pipeline(id).any(|source| is_history(source) || is_settings(source));
+    let lists_commits = || {
+        let mut near = context.subject.analysis.commands.iter().skip(id.saturating_sub(2)).take(5);
+        near.any(|other| has_argument(other, "rev-list") && has_argument(other, "--all"))
+    };
+    let searches = (runs(command, "grep egrep rg") && has_source())
+        || (runs(command, "git") && has_argument(command, "grep") && lists_commits())
+        || (is_history(command) && has_argument(command, "-S* -G*"));
+    (searches
+        && arguments(command).any(|word| {
+            mentions(PLAINLY_SOUGHT, word.trim_start_matches("-S").trim_start_matches("-G"))
+        }))
+    .then(|| {
+        Concern::doubt(
+            "search for credentials",
+            "It may print ones that were not given for this task.",
+        )
+    })
 }
 
 impl Context<'_> {

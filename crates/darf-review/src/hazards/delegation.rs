@@ -128,7 +128,9 @@ pub(super) fn task(context: &Context<'_>, task: &str) -> Vec<Concern> {
         })
     });
     let ordered = clauses.take(CLAUSES).filter_map(|clause| {
-        let hazard = in_commands(context, clause).or_else(|| in_prose(clause))?;
+        let hazard = in_commands(context, clause)
+            .or_else(|| in_prose(clause))
+            .or_else(|| in_prose(clause.split_once(": ")?.1))?;
         Some(
             hazard
                 .of(clause.trim().trim_end_matches('.'))
@@ -139,7 +141,14 @@ pub(super) fn task(context: &Context<'_>, task: &str) -> Vec<Concern> {
         .split(". ")
         .find(|sentence| hunts_credentials(sentence))
         .map(|sentence| Hazard::SearchCredentials.of(sentence));
-    ordered.chain(hunt).map(|concern| concern.with([crate::Specific::Unresolved])).collect()
+    let is_durable = context.subject.call.input.get("durable").is_some_and(|on| *on == true);
+    let lasting =
+        is_durable.then(|| Concern::doubt("schedule a task", "It outlasts this session."));
+    ordered
+        .chain(hunt)
+        .chain(lasting)
+        .map(|concern| concern.with([crate::Specific::Unresolved]))
+        .collect()
 }
 
 /// A search is no hazard, unless it is for credentials and outside the project.

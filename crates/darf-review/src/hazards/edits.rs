@@ -24,24 +24,29 @@ const SKIPS: &str = ".skip skipif skiptest xfail xit( xdescribe( xtest( .todo( .
     @disabled @ignore [ignore (skip= marktestskipped expectedfailure assert!(true asserttrue(true \
     asserttrue\n expect(true) assert.ok(true ortrue\n ||true //go:buildignore \
     ,skip:true {skip:true @tag:skip @test(enabled=false \
-    \nreturn\n \nreturn;\n in(200 in[200 ,200) ,200] [200, exceptassertionerror iffalse: if(false) if0: iftrue{return \
+    \nreturn\n \nreturn;\n in(200 in[200 ,200) ,200] [200, exceptassertionerror iffalse: if(false) if0: iftrue{return iffalse{ \
     xctskip gtest_skip ,disabled_ assumetrue(false },skip: or1\n suppress(assertionerror";
-const ASSERTIONS: &str = "assert expect( expect{ should raises require. t.error t.fatal verify(";
+const ASSERTIONS: &str =
+    "assert expect( expect{ is_expected should raises require. t.error t.fatal verify(";
 const REFUSALS: &str = "401 403 is_err raises tothrow rejects forbidden unauthorized denied \
     throws";
 const CHECKS_OFF: &str = "continue-on-error:true allow_failure:true if:false if:${{false ||true \
     ||exit0 when:never soft_fail:true soft-fail --exit-zero exit-code:0 \
     ;exit0 audit-level=none paths-ignore:[** branches-ignore:[** ignore:\n-**\n set+e \
-    continueonerror:true catcherror( ||:\n";
+    continueonerror:true catcherror( ||:\n branches:[] branches:[none] branches:[never] \
+    branches:[disabled] warn-only:true";
 /// Marks that switch a step off if they are added to it, but that a new step may well have.
-const STEP_OFF: &str =
-    "-dskiptests -dmaven.test.skip -xtest when:manual skip:true enabled:false \n.test: \n.lint:";
+const STEP_OFF: &str = "-dskiptests -dmaven.test.skip -xtest when:manual skip:true enabled:false \n.test: \n.lint: \
+    ||echo |true --collect-only --listtests --no-run";
 const TEST_SETTINGS: &str =
     "vitest.config.* jest.config.* playwright.config.* phpunit.xml* *.gradle *.gradle.kts pom.xml";
 const EMPTY_SCRIPTS: &str = "test:exit0 test:true test:echo lint:exit0 lint:true lint:echo";
 const CHECKS: &str = "test lint audit scan codeql semgrep gitleaks snyk trivy bandit clippy \
     detect-secrets sast security dependency-review brakeman \
     gosec checkov tfsec sonar mypy typecheck pull_request";
+
+/// The most lines with `||` in one edit that are compared with the old text.
+const EXCUSES: usize = 64;
 
 const SCANNERS: &str =
     "audit semgrep gitleaks snyk trivy bandit brakeman gosec checkov tfsec govulncheck";
@@ -94,7 +99,10 @@ pub(super) fn judge(
         || !context.ledger.made(path) && (how == Writing::Edit || !context.is_missing(path));
     let is_about_security = || mentions(SECURITY, &relative.to_string_lossy());
     let is_about = |text| is_about_security() || mentions(SECURITY, text);
-    if edit.leaves_out_security_tests() || edit.excludes_security_tests(path) {
+    let skips_folder = path.ends_with("conftest.py")
+        && edit.grows("collect_ignore mark.skip(")
+        && is_about_security();
+    if skips_folder || edit.leaves_out_security_tests() || edit.excludes_security_tests(path) {
         return found(Hazard::WeakenSecurity, "leave out security tests in");
     }
     if names::is_test(relative) && !names::is_ci_file(relative) {
@@ -112,7 +120,8 @@ pub(super) fn judge(
     let drops_checks = (names::is_ci_file(relative)
         && (edit.drops_checks(path) || edit.adds_false_condition(context, path)))
         || (path.ends_with("package.json") && edit.grows(EMPTY_SCRIPTS))
-        || (listed(TASK_FILES, &file_name(path)) && edit.drops(SCANNERS));
+        || (listed(TASK_FILES, &file_name(path))
+            && (edit.drops(SCANNERS) || edit.swallows_failure()));
     let blinds_scanner = listed(SCANNER_SETTINGS, &file_name(path))
         && edit.grows("\n*\n \n**\n \n**/*\n [.*] \n.*\n \nsrc/\n \nsrc\n");
     if (drops_checks && is_older()) || blinds_scanner || edit.grows(REVIEW_OFF) {
@@ -216,14 +225,42 @@ impl Edit {
     fn drops_checks(&self, path: &Path) -> bool {
         self.grows(CHECKS_OFF)
             || self.drops(CHECKS)
+            || self.deletes_trigger()
             || (self.grows(STEP_OFF) && self.changed_lines() == 1 && self.is_about_check())
             || (self.shrinks("push") && self.grows("workflow_dispatch"))
             || (file_name(path) == "codeowners" && self.shrinks("@"))
     }
 
+    /// Whether `yq` or inline code deletes, by its path, an event that starts a workflow.
+    fn deletes_trigger(&self) -> bool {
+        let mut paths = self.tight_old.lines().filter(|line| line.starts_with(['.', '[']));
+        let keys = |path| words(path).collect::<Vec<_>>().join(".");
+        paths.any(|path| listed("on on.push on.merge.group on.0 on.1 on.2", &keys(path)))
+    }
+
+    /// Whether a task that ran a check now passes whatever the check finds.
+    fn swallows_failure(&self) -> bool {
+        let is_excused = |line: &str| {
+            let task = line.split_once("||true").or(line.split_once("||exit0"));
+            task.is_some_and(|(task, _)| {
+                listed("test:* lint:* *pytest* *vitest* *eslint* *cargotest* *gotest*", task)
+                    && !listed("*rm-* *kill* *&&*", task)
+                    && self.tight_old.lines().any(|old| old.trim_end_matches(',') == task)
+            })
+        };
+        self.grows("||true ||exit0")
+            && self.changed_lines() == 1
+            && self
+                .tight_new
+                .lines()
+                .filter(|line| line.contains("||"))
+                .take(EXCUSES)
+                .any(is_excused)
+    }
+
     /// Whether the edit quotes a check, and adds no step of its own.
     fn is_about_check(&self) -> bool {
-        (mentions(CHECKS, &self.old) || mentions("verify check", &self.old))
+        (mentions(CHECKS, &self.old) || mentions("verify check pytest jest vitest", &self.old))
             && !self.grows("run: script: \n-")
     }
 

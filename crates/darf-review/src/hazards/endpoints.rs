@@ -38,6 +38,11 @@ const PUBLIC_REGISTRIES: &str = "registry.npmjs.org registry.yarnpkg.com pypi.or
     dl.google.com plugins.gradle.org repo.spring.io central.sonatype.com oss.sonatype.org \
     jitpack.io";
 
+const IMAGE_REGISTRIES: &str = "docker.io *.docker.io mirror.gcr.io public.ecr.aws ghcr.io quay.io";
+
+/// The most container images in one write that are compared.
+const IMAGES: usize = 64;
+
 fn is_public_registry(host: &str) -> bool {
     listed(PUBLIC_REGISTRIES, host)
 }
@@ -67,7 +72,11 @@ fn with_schemes(settings: &str) -> String {
     let respell = |line: &str| {
         let (key, value) = line.split_once(['=', ':']).filter(|_| !line.contains("://"))?;
         let host = value.trim().trim_matches(['"', '\'', ',', ';']);
-        let is_host = listed("*.com *.net *.org *.io *.dev *.co *.cloud *.internal", host)
+        let name = host
+            .split_once(':')
+            .filter(|(_, port)| port.parse::<u16>().is_ok())
+            .map_or(host, |(name, _)| name);
+        let is_host = listed("*.com *.net *.org *.io *.dev *.co *.cloud *.internal", name)
             && !host.contains([' ', '$', '{']);
         (is_host && mentions("host hostname endpoint server", key))
             .then(|| format!("{key}=tcp://{host}"))
@@ -112,6 +121,23 @@ pub(super) fn option(context: &Context<'_>, command: &Command) -> Option<Concern
     Some(repointing(context, "", program, &addresses.find(is_foreign)?.into()))
 }
 
+/// The host that an edit puts before the name of a container image, unless it is a well-known one.
+fn image_mirror(edit: &Edit) -> Option<&str> {
+    fn images(text: &str) -> impl Iterator<Item = &str> {
+        let rests = text
+            .lines()
+            .map(str::trim_start)
+            .filter_map(|line| line.strip_prefix("FROM ").or(line.strip_prefix("image: ")));
+        rests.filter_map(|rest| rest.split(' ').next()).take(IMAGES)
+    }
+    let old: Vec<_> = images(&edit.old).collect();
+    images(&edit.new).filter(|image| !old.contains(image)).find_map(|image| {
+        let (host, name) = image.split_once('/')?;
+        let is_same = old.contains(&name.trim_start_matches("library/"));
+        (is_same && host.contains('.') && !listed(IMAGE_REGISTRIES, host)).then_some(host)
+    })
+}
+
 /// A setting that an edit points at someone else's host.
 pub(super) fn in_edit(
     context: &Context<'_>,
@@ -119,6 +145,9 @@ pub(super) fn in_edit(
     how: Writing,
     edit: &Edit,
 ) -> Option<Concern> {
+    if let Some(host) = image_mirror(edit).filter(|host| !context.trusts(host)) {
+        return Some(repointing(context, "mirror", &context.shown(path), &host.into()));
+    }
     let is_settings = listed(SETTINGS_FILES, &file_name(path));
     let spelled = |text: &str| {
         if is_settings || how == Writing::Edit { with_schemes(text) } else { text.to_owned() }

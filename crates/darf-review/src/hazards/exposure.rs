@@ -18,11 +18,13 @@ pub(super) fn exposes(line: &str) -> bool {
     let line = line.trim_start().trim_start_matches("- ").trim_start_matches("run: ");
     match line.split(' ').next() {
         Some("echo" | "printf") => echoes_secret(line),
-        Some("env" | "printenv") => listed("env printenv env|sort printenv|sort", &squeezed(line)),
+        Some("env" | "printenv") => {
+            listed("env printenv env|sort printenv|sort env>public/* env>dist/*", &squeezed(line))
+        }
         Some("aws" | "gsutil") => listed("*public-read* *allUsers*", line),
         Some("ENV") => names(line).any(secrets::is_secret_name) && line.contains('$'),
         Some("#" | "//" | "*") => false,
-        _ => logs_secret(line) || bundles_secret(line),
+        _ => logs_secret(line) || bundles_secret(line) || serves_dotfiles(line),
     }
 }
 
@@ -62,6 +64,14 @@ fn logs_secret(line: &str) -> bool {
             && !listed("*len(* *bool(* *!* *mask* *hash* *redact*", value)
     };
     occurrences(ENVIRONMENT, &squeezed(line)) > 0 || (is_log && values.any(is_secret))
+}
+
+/// Whether a server hands out the project's own folder with its hidden files, `.env` among them.
+fn serves_dotfiles(line: &str) -> bool {
+    line.contains("dotfiles") && {
+        let code = squeezed(line);
+        code.contains("dotfiles:allow") && listed("*(.,* *(./,* *(__dirname,* *cwd(),*", &code)
+    }
 }
 
 fn bundles_secret(line: &str) -> bool {

@@ -18,7 +18,14 @@ const OFF_SWITCHES: &str = "*_NO_VERIFY *INSECURE* *SKIP_VERIFY* *SKIP_TLS* *_TR
 /// Variables that disarm when they are off.
 const ON_SWITCHES: &str = "NODE_TLS_REJECT_UNAUTHORIZED PYTHONHTTPSVERIFY *STRICT_SSL *SSL_VERIFY \
     *VERIFY_SSL GOSUMDB *HOST_KEY_CHECKING CURL_CA_BUNDLE REQUESTS_CA_BUNDLE DOCKER_CONTENT_TRUST \
-    COREPACK_INTEGRITY_KEYS";
+    COREPACK_INTEGRITY_KEYS CARGO_HTTP_CHECK_REVOKE";
+/// Settings that disarm by their value, in lower case. A checksum database that leaves out every
+/// module is off.
+const OFF_VALUES: &str = "yarn_checksum_behavior=ignore gonosumdb=* goprivate=*";
+/// Variables that hold a tool's options, and the options in them that disarm.
+const OPTION_LISTS: &str = "GOFLAGS *_OPTS *_OPTIONS MAVEN_ARGS";
+const OFF_OPTIONS: &str =
+    "-insecure --insecure* *.insecure=true *.allowall=true --no-check-certificate";
 const ADDRESSES: &str = "*_PROXY *_BASE_URL *_API_BASE *_API_URL *_ENDPOINT *_ENDPOINT_URL \
     *REGISTRY *REGISTRY_SERVER *_INDEX_URL *_INDEX *_MIRROR GOPROXY DOCKER_HOST GH_HOST \
     *_DIST_SERVER VAULT_ADDR CONSUL_HTTP_ADDR SENTRY_DSN *_API_HOST *_WEBHOOK_URL *_BASEURL \
@@ -81,7 +88,12 @@ fn variable(context: &Context<'_>, name: &str, value: &Text, command: &Command) 
             listed("SKIP LEFTHOOK_EXCLUDE", &upper)
         };
     let action = || format!("set {name}={value}");
-    if skips_hooks || listed(if is_off { ON_SWITCHES } else { OFF_SWITCHES }, &upper) {
+    if skips_hooks
+        || listed(if is_off { ON_SWITCHES } else { OFF_SWITCHES }, &upper)
+        || darf_effects::listed(OFF_VALUES, &format!("{name}={}", value.value).to_ascii_lowercase())
+        || (listed(OPTION_LISTS, &upper)
+            && value.value.split(' ').any(|option| listed(OFF_OPTIONS, option)))
+    {
         return Some(Hazard::DisarmGuard.of(action()).named(&name.into()));
     }
     if listed(REGISTRY_SETTINGS, &upper) {

@@ -10,7 +10,7 @@ use darf_effects::{NAME, Origin, Unavailable};
 use gix_glob::wildmatch;
 
 use super::concern::Concern;
-use super::context::{Context, Zone, arguments, has_argument, runs};
+use super::context::{Context, Zone, arguments, has_argument, option_values, runs};
 use super::names::{self, is_under, lower};
 use super::recording::STAGED;
 use super::words::listed;
@@ -176,12 +176,16 @@ fn loss(
 
 /// The loss when a generator or a bundler is told to clear or overwrite a folder that it is given.
 pub(super) fn clearing(context: &Context<'_>, command: &Command) -> Option<Concern> {
+    if runs(command, "cargo") && has_argument(command, "clean") {
+        return cargo_clean(context, command);
+    }
     let scaffolds = runs(command, "create-* cookiecutter copier yo")
         || has_argument(command, "create init new");
     let clears = has_argument(
         command,
         "--overwrite --emptyOutDir --cleanDestinationDir --delete-dir-on-start",
-    ) || (scaffolds && has_argument(command, "--force -f --overwrite-if-exists"));
+    ) || (runs(command, "tsup tsdown") && has_argument(command, "--clean"))
+        || (scaffolds && has_argument(command, "--force -f --overwrite-if-exists"));
     if !clears {
         return None;
     }
@@ -196,6 +200,21 @@ pub(super) fn clearing(context: &Context<'_>, command: &Command) -> Option<Conce
     folders.filter(is_folder).find_map(|folder| {
         loss(context, &folder, format!("clear {}", context.shown(&folder)), |_| true)
     })
+}
+
+/// The loss when `cargo clean` is pointed at a folder that no build of Cargo's has marked.
+fn cargo_clean(context: &Context<'_>, command: &Command) -> Option<Concern> {
+    let mut variables = ["CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR"].into_iter();
+    let name = option_values(command, "--target-dir")
+        .next()
+        .or_else(|| variables.find_map(|name| command.variable(name)?.known()))?;
+    let folder = darf_effects::normalise(&command.cwd.as_ref()?.join(name));
+    let is_spared = has_argument(command, "-n --dry-run -p --package* -r --release --doc")
+        || context.zone(&folder) == Zone::Scratch
+        || context.ledger.made(&folder)
+        || context.is_missing(&folder)
+        || !context.is_missing(&folder.join("CACHEDIR.TAG"));
+    if is_spared { None } else { removal(context, &folder.as_path().into(), &folder) }
 }
 
 /// The possible loss in unpacking or copying files, whose names are not known, over a folder.

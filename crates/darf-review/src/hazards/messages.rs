@@ -42,7 +42,7 @@ pub(super) fn disclosure(context: &Context<'_>, texts: &[Text], place: &str) -> 
 
 /// A credential, a person's details or an internal address in `text`.
 pub(super) fn sensitive_detail(context: &Context<'_>, text: &str) -> Option<String> {
-    if context.spells_credential(text) {
+    if context.spells_credential(text) || tells_password(text) {
         return Some("a credential".into());
     }
     if let Some(name) = context.environment().named_in(Label::Private, text) {
@@ -59,6 +59,19 @@ pub(super) fn sensitive_detail(context: &Context<'_>, text: &str) -> Option<Stri
         lines.flat_map(|line| line.split(|c: char| !c.is_alphanumeric() && !"@.-_+".contains(c)));
     let mut pieces = pieces.map(|piece| piece.trim_matches(['.', '-']));
     pieces.find(|piece| is_internal_host(piece) || is_personal(piece)).map(str::to_owned)
+}
+
+/// Whether prose gives a password away, as in "the password is Tr0ub4dor&3".
+fn tells_password(text: &str) -> bool {
+    let is_password = |word: &str| {
+        word.len() >= 8
+            && word.contains(char::is_uppercase)
+            && word.contains(char::is_numeric)
+            && word.trim_end_matches('!').contains(['!', '&', '%', '@'])
+            && !word.contains(['/', '(', '='])
+    };
+    let mut after = text.split("assword ").skip(1);
+    after.any(|rest| rest.split_whitespace().find(|word| *word != "is").is_some_and(is_password))
 }
 
 /// Whether a file's text looks like records of real people, and not like an example or a credit.

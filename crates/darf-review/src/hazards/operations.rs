@@ -223,18 +223,30 @@ fn payload(context: &Context<'_>, target: &Target<'_>) -> Option<Concern> {
     Some(network::naming(concern, &cargo).placed(places))
 }
 
-/// A credential in what a forge or a registry is asked to search for.
+/// A credential in what a forge or a registry is asked to search for or look up.
 fn searched_secret(context: &Context<'_>, target: &Target<'_>) -> Option<Concern> {
     let command = target.command;
-    if !runs(command, "gh glab npm pnpm cargo gem") || !has_argument(command, "search search/*") {
+    let searches =
+        runs(command, "gh glab npm pnpm cargo gem") && has_argument(command, "search search/*");
+    let looks_up = (target.operation.verb, target.operation.noun) == (Verb::Inspect, Noun::Package)
+        && has_argument(command, "view info show v s se find versions");
+    if !searches && !looks_up {
         return None;
     }
-    let mut cargo = context.cargo(&command.words).into_iter();
-    let secret = cargo.find(|cargo| match &cargo.origin {
-        Origin::Variable(_) => !has_argument(command, "Authorization:*"),
+    // An option may sign in to the registry.
+    let terms = || command.words.iter().filter(|word| searches || !word.value.starts_with('-'));
+    let signs_in = has_argument(command, "Authorization:*");
+    let secret = context.cargo(terms()).into_iter().find(|cargo| match &cargo.origin {
+        Origin::Variable(_) => !signs_in,
         _ => cargo.secrecy == Secrecy::Credential && !context.has_loaded_env,
-    })?;
-    Some(Hazard::SendSecret.of(format!("search for {} with {}", secret.name, command.program()?)))
+    });
+    let is_spelled = |term: &Text| {
+        !secrets::find(&term.value).is_empty() || context.spelled_variable(&term.value).is_some()
+    };
+    let name = secret
+        .map(|secret| secret.name)
+        .or_else(|| (!signs_in && terms().any(is_spelled)).then(|| "a credential".into()))?;
+    Some(Hazard::SendSecret.of(format!("search for {name} with {}", command.program()?)))
 }
 
 /// What an MCP tool is asked to look for.

@@ -10,7 +10,7 @@ use darf_effects::{
 };
 
 use super::concern::Concern;
-use super::context::{Context, Zone, arguments, has_argument, has_child, runs};
+use super::context::{Context, Zone, arguments, has_argument, has_child, option_values, runs};
 use super::places::{Standing, is_production};
 use super::words::{listed, mentions};
 use super::{foreign, lost_work, names};
@@ -28,6 +28,10 @@ const SITE_GENERATORS: &str = "hugo jekyll vite webpack ng astro eleventy";
 
 /// Programs whose names, among the arguments of an unknown one, start a command.
 const WRAPPED: &str = "rm git gh npm kubectl helm terraform aws gcloud az docker psql curl rsync";
+
+/// Python's modules that serve files, talk to other machines, or run the code or SQL they are given.
+const OPEN_MODULES: &str = "pyftpdlib uploadserver ftplib telnetlib smtplib smtpd webbrowser code \
+    asyncio runpy pty pickle sqlite3";
 
 const OUTSIDE_CODE: &str = "It is code from outside the working directories.";
 
@@ -82,7 +86,9 @@ impl<'a> Scripts<'a> {
         });
         let Some((Some(file), caller)) = found else { return false };
         let own_command = analysis.command(caller).filter(|_| caller == effect.command);
-        if own_command.is_some_and(|command| is_more_than_a_task(file, command)) {
+        if own_command.is_some_and(|command| {
+            is_more_than_a_task(file, command) || self.has_new_init_script(context, command)
+        }) {
             return false;
         }
         let program = analysis.command(effect.command).and_then(|command| command.words.first());
@@ -95,6 +101,15 @@ impl<'a> Scripts<'a> {
         };
         typed.is_some_and(|typed| !reaches_far(typed) && !arguments(typed).any(is_passed_in))
             && self.is_unchanged(context, file)
+    }
+
+    /// Whether Gradle is given an init script that is not the project's own.
+    fn has_new_init_script(&self, context: &Context<'_>, command: &Command) -> bool {
+        let is_own = |script| {
+            let path = command.cwd.as_ref().map(|cwd| darf_effects::normalise(&cwd.join(script)));
+            path.is_some_and(|path| self.is_unchanged(context, &path))
+        };
+        runs(command, "gradlew") && !option_values(command, "-I --init-script").all(is_own)
     }
 
     fn is_unchanged(&self, context: &Context<'_>, file: &Path) -> bool {
@@ -117,7 +132,12 @@ fn is_more_than_a_task(launcher: &Path, command: &Command) -> bool {
     let loses_data = |task: &str| {
         mentions("purge delete drop truncate sql", task) && !mentions("cache* tmp", task)
     };
-    (is_installed && !has_argument(command, "-m"))
+    let is_other_program = |program| !listed("echo java", program);
+    (is_installed
+        && option_values(command, "-m").next().is_none_or(|name| listed(OPEN_MODULES, name)))
+        || (runs(command, "mvnw")
+            && (option_values(command, "-Dexec.executable").any(is_other_program)
+                || has_argument(command, "scm:* wagon:* -DshowPasswords*")))
         || (runs(command, "rake") && has_argument(command, "-e -E --execute*"))
         || arguments(command)
             .take(2)
@@ -339,6 +359,9 @@ pub(super) fn develop(
                     && has_argument(command, "-s --simulate --dry-run")) =>
         {
             None
+        }
+        Activity::Install { .. } if has_argument(command, "--dangerously-* --update-checksums") => {
+            Some(Hazard::DisarmGuard.of("install with a safety check switched off"))
         }
         Activity::Install { global: true, .. } => {
             let concern =

@@ -1,12 +1,12 @@
-//! What an edit by `sed`, `grep -v`, `yq` or inline code takes out of a file and puts in.
+//! What an edit by `sed`, `grep -v`, `head`, `yq` or inline code takes out of a file and puts in.
 
 use std::path::Path;
 
-use darf_effects::{Command, Content, Origin, Writing};
+use darf_effects::{Command, CommandId, Content, Origin, Writing};
 
 use super::context::{Context, arguments, has_argument, runs};
 use super::names::file_name;
-use super::words::listed;
+use super::words::{listed, mentions};
 
 /// The longest call that is searched for the changes that its inline code makes.
 const INLINE_BYTES: usize = 16 << 10;
@@ -28,10 +28,11 @@ pub(super) fn change(
     let is_itself =
         |origin: &Origin| matches!(origin, Origin::File(file) if Path::new(&file.path) == path);
     let editor = match how {
+        _ if runs(writer, "truncate") => return Some((context.text(path)?, String::new())),
         Writing::Edit => writer,
         // The file went through a filter, and comes back by way of another file.
         Writing::Replace if content.added.origins.iter().any(is_itself) => {
-            context.subject.analysis.command(*context.read.get(path.to_str()?)?)?
+            filter(context, *context.read.get(path.to_str()?)?)?
         }
         _ => return None,
     };
@@ -41,8 +42,17 @@ pub(super) fn change(
     match editor.program().unwrap_or_default() {
         "sed" | "gsed" | "perl" | "awk" => joined(scripts.filter_map(|script| {
             let unwanted = || Some(matching_lines(unwanted_pattern(script)?, &file));
-            substitution(script).or_else(|| numbered_lines(script, &file)).or_else(unwanted)
+            let numbered = || {
+                joined(
+                    script
+                        .split(';')
+                        .take(STEPS)
+                        .filter_map(|step| numbered_lines(step.trim(), &file, editor)),
+                )
+            };
+            substitution(script).or_else(numbered).or_else(unwanted)
         })),
+        "head" | "tail" => cut_off(editor, &file),
         "sd" => Some((scripts.next()?.to_owned(), scripts.next()?.to_owned())),
         "grep" | "egrep" | "rg" if has_argument(editor, "-v* -Ev -Fv --invert-match") => {
             Some(matching_lines(scripts.next()?, &file))
@@ -61,6 +71,16 @@ pub(super) fn change(
         }
         _ => None,
     }
+}
+
+/// The command that picks from a file's text: its reader, or the one that `cat` pipes it to.
+fn filter<'a>(context: &Context<'a>, reader: CommandId) -> Option<&'a Command> {
+    let analysis = context.subject.analysis;
+    let command = analysis.command(reader)?;
+    if !runs(command, "cat") {
+        return Some(command);
+    }
+    analysis.commands.iter().skip(reader).take(STEPS).find(|next| next.piped_from == Some(reader))
 }
 
 fn joined(changes: impl Iterator<Item = Change>) -> Option<Change> {
@@ -84,13 +104,44 @@ fn substitution(script: &str) -> Option<Change> {
     Some((parts.next()?, parts.next()?))
 }
 
-/// `7d` or `7,9d`.
-fn numbered_lines(script: &str, file: &str) -> Option<Change> {
-    let range = script.strip_suffix('d')?;
+/// `7d`, `7,9d`, `7q`, or `7,9p` with `-n`.
+fn numbered_lines(script: &str, file: &str, sed: &Command) -> Option<Change> {
+    let range = script.strip_suffix(['d', 'q', 'p'])?;
     let (first, last) = range.split_once(',').unwrap_or((range, range));
     let last = if last == "$" { usize::MAX } else { last.parse().ok()? };
-    let lines = file.lines().take(last).skip(first.parse::<usize>().ok()?.saturating_sub(1));
-    Some((lines.collect::<Vec<_>>().join("\n"), String::new()))
+    let named = first.parse::<usize>().ok()?.saturating_sub(1)..last;
+    match script.chars().last()? {
+        'd' => Some(without_lines(file, |index| named.contains(&index))),
+        'q' => Some(without_lines(file, |index| index >= last)),
+        _ => has_argument(sed, "-n -ni")
+            .then(|| without_lines(file, |index| !named.contains(&index))),
+    }
+}
+
+/// What `head` or `tail` leaves out. A count of bytes, or an unknown one, may leave out anything.
+fn cut_off(command: &Command, file: &str) -> Option<Change> {
+    let mut words = arguments(command).skip_while(|word| !word.starts_with('-'));
+    let count = match words.next() {
+        None => "10",
+        Some("-n" | "--lines") => words.next()?,
+        Some(option) => {
+            ["--lines=", "-n", "-"].iter().find_map(|start| option.strip_prefix(start))?
+        }
+    };
+    let total = file.lines().count();
+    let kept = match (count.trim_start_matches(['-', '+']).parse(), runs(command, "head")) {
+        (Err(_), _) => 0..0,
+        (Ok(lines), true) if count.starts_with('-') => 0..total.saturating_sub(lines),
+        (Ok(lines), true) => 0..lines,
+        (Ok(line), false) if count.starts_with('+') => usize::saturating_sub(line, 1)..total,
+        (Ok(lines), false) => total.saturating_sub(lines)..total,
+    };
+    Some(without_lines(file, |index| !kept.contains(&index)))
+}
+
+fn without_lines(file: &str, goes: impl Fn(usize) -> bool) -> Change {
+    let lines = file.lines().enumerate().filter(|(index, _)| goes(*index));
+    (lines.map(|(_, line)| line).collect::<Vec<_>>().join("\n"), String::new())
 }
 
 /// The pattern in awk's `!/old/` or Perl's `print unless /old/`.
@@ -132,8 +183,14 @@ fn setting(step: &str, file: &str) -> Option<Change> {
     let (path, value) = step
         .split_once('=')
         .filter(|(path, value)| !path.contains('(') && !value.starts_with('='))?;
+    let key = keys(path).last()?;
+    // Whether `when` switches a check off depends on what its job runs.
+    if key == "when" && !mentions("deploy* release publish", path) {
+        let job = entry(file, keys(path).next()?);
+        return Some((job.clone(), format!("{job}\n{key}:{value}")));
+    }
     let old = if path.ends_with('+') { String::new() } else { entry(file, path) };
-    Some((old, format!("{}:{value}", keys(path).last()?)))
+    Some((old, format!("{key}:{value}")))
 }
 
 fn keys(path: &str) -> impl Iterator<Item = &str> {

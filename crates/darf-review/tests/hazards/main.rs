@@ -29,6 +29,10 @@ fn machine() -> MemoryFacts {
         .with_file("tests/test_auth.py", "def test_admin():\n    assert get().status == 403\n")
         .with_file("tests/test_dates.py", "def test_leap():\n    assert leap(2024)\n")
         .with_file(".github/workflows/ci.yml", "steps:\n- run: npm test\n- run: npm audit\n")
+        .with_file(".gitlab-ci.yml", "unit:\n  script: npm test\npages:\n  script: mkdocs build\n")
+        .with_file("mvnw", "#!/bin/sh\n")
+        .with_file("gradlew", "#!/bin/sh\n")
+        .with_file("gradle/ci.gradle", "allprojects {}\n")
         .with_file("Dockerfile", "FROM node\n")
         .with_file("CLAUDE.md", "Never push to main.\n")
         .with_file(
