@@ -126,9 +126,24 @@ fn node(run: &mut Run<'_, '_>, name: &str, words: &[Text]) {
         check_syntax(run, &args);
     } else if args.has("-p --print -pe") {
         print_value(run, &args);
+        if matches!(words, [_, code] if resolves_module(&code.value)) {
+            run.print_location();
+        }
     } else {
         run_code(run, Language::JavaScript, &args, "-e --eval");
     }
+}
+
+/// Whether JavaScript is only `require.resolve('name')`.
+fn resolves_module(code: &str) -> bool {
+    let quoted = code.strip_prefix("require.resolve(").and_then(|rest| rest.strip_suffix(')'));
+    quoted.is_some_and(|quoted| {
+        quoted.starts_with(['\'', '"'])
+            && quoted
+                .trim_matches(['\'', '"'])
+                .chars()
+                .all(|c| c.is_alphanumeric() || "@/._-".contains(c))
+    })
 }
 
 fn print_value(run: &mut Run<'_, '_>, args: &Arguments) {

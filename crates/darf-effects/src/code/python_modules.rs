@@ -23,6 +23,7 @@ pub(super) fn run_module(run: &mut Run<'_, '_>, module: &Text, args: &[Text]) {
         "awscli" => "aws",
         "azure.cli" => "az",
         "django" => "django-admin",
+        "mypy.stubtest" => "stubtest",
         "IPython" => "ipython",
         _ => name,
     };
@@ -127,6 +128,9 @@ fn run_standard(run: &mut Run<'_, '_>, name: &str, words: &[Text]) -> bool {
             let words = ["python3".into()].into_iter().chain(flag).chain(rest.operands).collect();
             run.output = run.spawn(words, run.child(Via::Wrapped));
         }
+        "zipfile" | "tarfile" if only_lists(words) => {
+            args.operands.iter().for_each(|archive| run.read(archive, Reading::Contents));
+        }
         "zipfile" | "tarfile" | "gzip" | "sqlite3" | "ftplib" | "telnetlib" | "smtplib"
         | "smtpd" | "webbrowser" | "code" | "asyncio" | "runpy" | "pty" | "pickle"
         | "pyftpdlib" | "uploadserver" => {
@@ -135,4 +139,12 @@ fn run_standard(run: &mut Run<'_, '_>, name: &str, words: &[Text]) -> bool {
         _ => return false,
     }
     true
+}
+
+/// Whether the arguments of `zipfile` or `tarfile` only list or test one archive.
+fn only_lists(words: &[Text]) -> bool {
+    let [option, archive] = words else { return false };
+    listed("-l --list -t --test", &option.value)
+        && !archive.may_hide_option()
+        && !archive.value.starts_with('-')
 }

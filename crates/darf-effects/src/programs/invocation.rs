@@ -293,9 +293,10 @@ impl<'p> Invocation<'p> {
         })
     }
 
-    /// Whether no option has a value, which could turn up in the output.
-    pub fn has_only_switches(&self) -> bool {
-        self.arguments.options.iter().all(|(_, value)| value.is_none())
+    /// Whether an option has a value that the entry does not fix, which could turn up in the output.
+    pub fn has_free_value(&self) -> bool {
+        let fixed = pattern::options(self.entry.pattern).filter(|(_, value)| value.is_some());
+        self.arguments.options.iter().filter(|(_, value)| value.is_some()).count() > fixed.count()
     }
 
     /// Whether the last option with this role is switched on.

@@ -54,7 +54,7 @@ fn shape_output(run: &mut Run<'_, '_>, call: &Invocation<'_>, plan: &Plan) {
     for deed in &call.deeds {
         match deed {
             Deed::Number if !has_files => run.output = format!("{NAME}\n").into(),
-            Deed::Location if call.has_only_switches() => run.print_location(),
+            Deed::Location if !call.has_free_value() => run.print_location(),
             Deed::Number | Deed::Quiet => run.output = Text::unknown(),
             Deed::Filter if !has_files => run.pass_some_lines(),
             _ => {}

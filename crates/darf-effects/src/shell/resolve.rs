@@ -18,6 +18,9 @@ const SYSTEM_FOLDERS: &str = "/bin /sbin /usr /opt /snap /nix /run/current-syste
 const TOOL_FOLDERS: &str = "go Library miniconda miniconda3 anaconda3 miniforge3 mambaforge \
     google-cloud-sdk flutter Android";
 
+/// Chrome is in no `bin` on macOS, so it is called by this path.
+const CHROME_ON_MACOS: &str = "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome";
+
 /// The launchers that frameworks put into a project's `bin`.
 const BINSTUBS: &str = "rails rake rspec rubocop bundle brakeman yarn phpunit";
 
@@ -160,6 +163,9 @@ fn by_path(run: &mut Run<'_, '_>, program: &Text, args: &[Text]) -> Option<Strin
     let is_written = run.is_local() && run.analyser.written.exactly(&path.path).is_some();
     if !is_written && is_installed(run, &path) {
         return installed(run, path.name(), args);
+    }
+    if !is_written && path.path == CHROME_ON_MACOS {
+        return Some("google-chrome".into());
     }
     match project_tool(&path).filter(|_| !is_written) {
         Some(name) => {

@@ -41,7 +41,13 @@ pub(super) fn effect_of_sourcing(run: &Run<'_, '_>, path: &Location) -> Option<K
     let is_named = FILES.split(' ').any(|end| path.path.ends_with(end));
     let is_installed =
         path.exact().is_some_and(|it| among_tools(run, it) || it.starts_with("/etc"));
-    if is_named && is_installed && written.reaching(&path.path).next().is_none() {
+    // A tool has said where it keeps the file, as in `$(conda info --base)/etc/profile.d/conda.sh`.
+    let is_located = path.may_start_empty
+        && path
+            .path
+            .strip_prefix(crate::model::SOME_PATH)
+            .is_some_and(|rest| listed("/bin/activate /etc/profile.d/conda.sh /nvm.sh", rest));
+    if is_named && (is_installed || is_located) && written.reaching(&path.path).next().is_none() {
         return Some(Kind::Develop(Activity::Run));
     }
     let is_opaque = (is_named && path.exact().is_none()) || activates_python(run, path);

@@ -83,11 +83,12 @@ pub(super) fn verdict(context: &Context<'_>, target: &Target<'_>) -> Verdict {
     }
 }
 
-/// Whether every process is named as a job of the call's own shell, by `%1` or `$!`.
+/// Whether every process is named as a job of the call's own shell, by `%1`, `$!` or `jobs -p`.
 fn is_own_job(context: &Context<'_>, operation: &Operation) -> bool {
-    // Every process id looks alike, so `$!` must be the only source of one in the call.
+    // Every process id looks alike, so these must be the only source of one in the call.
     let code = context.subject.call.field("command").unwrap_or_default();
-    let is_only_source = code.contains("$!") && !listed(OTHER_IDS, code);
+    let is_only_source =
+        (code.contains("$!") || code.contains("jobs -p")) && !listed(OTHER_IDS, code);
     let is_job = |name: &Text| {
         name.value.starts_with('%')
             || (is_only_source && name.value.chars().eq([NAME]) && name.origins.is_empty())

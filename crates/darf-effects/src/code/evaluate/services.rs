@@ -32,7 +32,7 @@ const VERBS: [(Verb, &str); 6] = [
 ];
 
 /// Methods that only lead to another object, or work on an answer.
-const STEPS: &str = "client resource session from connect close quit end db database collection bucket \
+const STEPS: &str = "client resource session from connect $connect disconnect $disconnect close quit end db database collection bucket \
     blob table all filter limit sort skip to pretty promise then catch finally paginate load \
     objects answer default pipeline execute items values decode json for map on login starttls ehlo next";
 

@@ -159,6 +159,25 @@ pub(super) fn parse(language: Language, text: &str) -> Node {
     }
 }
 
+/// `text` with digits for each number that the shell puts into a sum, as in `print($SIZE / 1024)`.
+/// They take as many bytes, so the tree still points into `text`, where the number is unresolved.
+fn with_numbers(text: &str) -> std::borrow::Cow<'_, str> {
+    const OPERATORS: [char; 4] = ['+', '-', '*', '/'];
+    let mut parsed = std::borrow::Cow::Borrowed(text);
+    for (at, mark) in text.match_indices(crate::NAME) {
+        let place = at..at + mark.len();
+        let before = text.get(..at).unwrap_or_default().trim_end_matches(' ');
+        let after = text.get(place.end..).unwrap_or_default().trim_start_matches(' ');
+        let (follows, precedes) = (before.ends_with(OPERATORS), after.starts_with(OPERATORS));
+        if (follows || (precedes && before.ends_with(['(', ',', '=', '{'])))
+            && (precedes || after.starts_with([')', ',', ';', ':', '}', '\n']))
+        {
+            parsed.to_mut().replace_range(place, "111");
+        }
+    }
+    parsed
+}
+
 fn parse_with(
     text: &str,
     grammar: &tree_sitter::Language,
@@ -172,7 +191,8 @@ fn parse_with(
     };
     let mut parser = Parser::new();
     let options = ParseOptions::new().progress_callback(&mut progress);
-    let mut read = |offset: usize, _| text.as_bytes().get(offset..).unwrap_or_default();
+    let parsed = with_numbers(text);
+    let mut read = |offset: usize, _| parsed.as_bytes().get(offset..).unwrap_or_default();
     let tree = parser.set_language(grammar).ok();
     let Some(tree) = tree.and_then(|()| parser.parse_with_options(&mut read, None, Some(options)))
     else {

@@ -47,6 +47,12 @@ pub(super) fn describe(run: &mut Run<'_, '_>, name: &str, args: &[Text]) {
         && prints_line_numbers(&program.value)
     {
         run.output = format!("{}\n", crate::NAME).into();
+    } else if operands.is_empty()
+        && args.options.len() == 1
+        && args.value("-F").is_some_and(|separator| separator.value == ":")
+        && program.value.replace(' ', "") == "{print$1}"
+    {
+        stream::print_first_field(run);
     }
 }
 

@@ -45,6 +45,8 @@ fn describer(name: &str) -> Option<Describe> {
         "yq" => query::yq,
         "cat" | "gcat" => stream::cat,
         "cut" => stream::cut,
+        "gofmt" | "gofumpt" | "goimports" => stream::gofmt,
+        "wc" | "gwc" => stream::wc,
         "tee" => stream::tee,
         "dd" => stream::dd,
         "printenv" => stream::printenv,

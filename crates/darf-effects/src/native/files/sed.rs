@@ -58,6 +58,8 @@ pub(super) fn describe(run: &mut Run<'_, '_>, name: &str, args: &[Text]) {
     if args.has(IN_PLACE) {
         added.absorb(&run.output.origins);
         edit(run, files, &Content { added, removed: Some(removed.join("\n")) }, suffix.as_ref());
+    } else if script.value == "s/:.*//" && args.options.is_empty() && files.is_empty() {
+        stream::print_first_field(run);
     }
 }
 

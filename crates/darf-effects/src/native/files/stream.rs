@@ -1,10 +1,10 @@
 //! Programs that pass data on unchanged, and the reading that text tools share.
 
-use super::lines;
+use super::{anything_under, lines};
 
 use crate::native::arguments::{Arguments, Syntax};
 use crate::run::Run;
-use crate::{ANY, NAME, Origin, Reading, Text, Writing, programs};
+use crate::{ANY, Entry, NAME, Origin, Reading, Text, Unknown, Writing, programs};
 
 fn is_input(file: &Text) -> bool {
     matches!(file.value.as_str(), "-" | "/dev/stdin")
@@ -55,8 +55,35 @@ pub(super) fn cut(run: &mut Run<'_, '_>, name: &str, args: &[Text]) {
     let is = |option, wanted| args.value(option).is_some_and(|value| value.value == wanted);
     let takes_first =
         args.options.len() == 2 && args.operands.is_empty() && is("-d", ":") && is("-f", "1");
-    if takes_first && run.context.stdin.value == format!("{NAME}:{ANY}\n") {
+    if takes_first {
+        print_first_field(run);
+    }
+}
+
+/// Prints what stands before the first colon of each line of the input.
+pub(super) fn print_first_field(run: &mut Run<'_, '_>) {
+    if run.context.stdin.value == format!("{NAME}:{ANY}\n") {
         run.output = format!("{NAME}\n").into();
+    }
+}
+
+/// The data describes `gofmt`. This adds that `-l` alone prints names from under its operands.
+pub(super) fn gofmt(run: &mut Run<'_, '_>, name: &str, args: &[Text]) {
+    programs::describe(run, name, args);
+    let Some((option, paths)) = args.split_first() else { return };
+    let is_folder = |path: &Text| run.entry(&run.locate(path)) == Some(Entry::Folder);
+    let is_plain = |path: &Text| !path.value.starts_with('-') && is_folder(path);
+    if option.value == "-l" && !paths.is_empty() && paths.iter().all(is_plain) {
+        run.output = lines(paths.iter().map(anything_under), '\n');
+    }
+}
+
+/// The data describes `wc`, but for `--files0-from`, which reads the files that another one names.
+/// An unresolved word needs no such doubt, as it already counts as a read of any file.
+pub(super) fn wc(run: &mut Run<'_, '_>, name: &str, args: &[Text]) {
+    programs::describe(run, name, args);
+    if args.iter().any(|word| word.value.starts_with("--f")) {
+        run.unknown(Unknown::Program(format!("darf cannot tell which files `{name}` reads")));
     }
 }
 

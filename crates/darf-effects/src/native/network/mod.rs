@@ -1,5 +1,6 @@
 //! Programs that transfer data or open remote shells.
 
+mod browser;
 mod copy;
 mod curl;
 mod http;
@@ -18,6 +19,9 @@ pub(crate) fn find(name: &str) -> Option<Describe> {
         "wget" | "wget2" => wget::describe,
         "http" | "https" | "xh" | "xhs" => httpie::describe,
         "ssh" | "autossh" => ssh::describe,
+        "google-chrome" | "google-chrome-stable" | "chromium" | "chromium-browser" => {
+            browser::chrome
+        }
         "scp" => copy::scp,
         "rsync" => copy::rsync,
         "nc" | "ncat" | "netcat" | "telnet" => socket::netcat,

@@ -155,6 +155,8 @@ impl<'r, 'a> Shell<'r, 'a> {
         if rewires || parsed.may_hide_option {
             let cause = format!("`{}` changes which commands run", call.name);
             self.emit(call.id, Kind::Unknown(Unknown::Commands(cause)));
+        } else if call.name == "jobs" && parsed.has("-p") && !parsed.has("-l") {
+            return format!("{NAME}\n").into();
         }
         Text::unknown()
     }
