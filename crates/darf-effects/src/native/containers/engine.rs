@@ -134,6 +134,10 @@ fn start(run: &mut Run<'_, '_>, name: &str, args: &[Text], places: Vec<Text>) {
         follow(run, words, context);
         mounts::report_on_host(run, &mounts, first_effect);
     }
+    if args.has("-d --detach") && args.value("-d --detach").is_none() {
+        // It prints the id of one container.
+        run.output = format!("{}\n", crate::NAME).into();
+    }
 }
 
 /// `exec`: a container or a service, then a command.
