@@ -53,7 +53,15 @@ fn path_samples(pattern: &PathPattern<'_>) -> [String; 2] {
     })
 }
 
-impl Extent<'_> {
+impl<'r> Extent<'r> {
+    /// The text that a shell rule's commands start with, and nothing for any other rule. An extent
+    /// includes another only if the other's stem starts with its own.
+    pub fn stem(&self) -> &'r str {
+        let Form::Command(pattern) = self.form else { return "" };
+        let head = wildcard::open_head(pattern).unwrap_or(pattern);
+        head.split(['*', '\\']).next().unwrap_or_default()
+    }
+
     /// Whether it matches all that `other` does.
     pub fn includes(&self, other: &Self) -> bool {
         let all = |matches: &dyn Fn(&str) -> bool| {

@@ -32,6 +32,15 @@ fn a_wider_rule_includes_a_narrower_one_and_not_the_reverse() {
 }
 
 #[test]
+fn a_stem_ends_before_the_first_wildcard_or_escape() {
+    let bench =
+        Bench::denying(&["Bash(git log:*)", "Bash(a * b)", r"Bash(a\(b)", "Bash(ls)", "Read(a)"]);
+    let policy = bench.policy();
+    let stems = policy.rules().iter().map(|rule| rule.extent(&policy, &bench.facts.scene).stem());
+    assert_eq!(stems.collect::<Vec<_>>(), ["git log", "a ", "a", "ls", ""]);
+}
+
+#[test]
 fn rules_about_different_things_include_nothing() {
     let cases = [
         ("Read", "Bash(git *)"),

@@ -1,6 +1,6 @@
 //! Rules that other rules make idle.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use darf::effects::{MemoryFacts, analyse};
 use darf::policy::{Extent, Form, Rule};
@@ -28,7 +28,12 @@ struct Entry<'a> {
     is_portable: bool,
 }
 
-pub(super) struct Overlaps<'a>(Vec<Entry<'a>>);
+pub(super) struct Overlaps<'a> {
+    entries: Vec<Entry<'a>>,
+    /// The entries with each stem, which spares comparing each shell rule with every other.
+    by_stem: HashMap<&'a str, Vec<usize>>,
+    stem_lengths: BTreeSet<usize>,
+}
 
 impl<'a> Overlaps<'a> {
     pub fn new(all: &'a [Written], documents: &[Document], scene: &Scene) -> Self {
@@ -47,11 +52,27 @@ impl<'a> Overlaps<'a> {
                     && excepting.contains(&list_of(written)),
             })
         });
-        Self(entries.collect())
+        let entries: Vec<_> = entries.collect();
+        let mut by_stem: HashMap<_, Vec<_>> = HashMap::new();
+        for (index, entry) in entries.iter().enumerate() {
+            by_stem.entry(entry.extent.stem()).or_default().push(index);
+        }
+        let stem_lengths = by_stem.keys().map(|stem| stem.len()).collect();
+        Self { entries, by_stem, stem_lengths }
+    }
+
+    /// The entries that may include `entry`, in order and with their indexes.
+    fn candidates(&self, entry: &Entry<'a>) -> impl Iterator<Item = (usize, &Entry<'a>)> {
+        let stem = entry.extent.stem();
+        let starts = self.stem_lengths.range(..=stem.len()).filter_map(|end| stem.get(..*end));
+        let mut indexes: Vec<_> =
+            starts.filter_map(|start| self.by_stem.get(start)).flatten().collect();
+        indexes.sort();
+        indexes.into_iter().filter_map(|&index| Some((index, self.entries.get(index)?)))
     }
 
     pub fn repeat(&self, index: usize) -> Option<Flaw> {
-        let entry = self.0.get(index).filter(|entry| !entry.has_exceptions)?;
+        let entry = self.entries.get(index).filter(|entry| !entry.has_exceptions)?;
         (entry.original.span != entry.written.span).then(|| {
             let message = format!("this rule is already on line {}", entry.original.rule.line);
             Flaw { repair: Some(Repair::Remove), ..Code::Repeated.flaw(message, "remove it") }
@@ -59,9 +80,9 @@ impl<'a> Overlaps<'a> {
     }
 
     pub fn shadow(&self, index: usize) -> Option<Flaw> {
-        let entry = self.0.get(index)?;
-        let stricter =
-            self.0.iter().filter(|other| other.written.rule.list > entry.written.rule.list);
+        let entry = self.entries.get(index)?;
+        let others = self.candidates(entry).map(|(_, other)| other);
+        let stricter = others.filter(|other| other.written.rule.list > entry.written.rule.list);
         let wider = stricter.filter(|other| other.includes(entry));
         let wider = wider.max_by_key(|other| other.written.rule.list)?;
         let message = format!("{} always decides first", wider.cited_from(entry));
@@ -70,9 +91,9 @@ impl<'a> Overlaps<'a> {
 
     /// Files serve different people, so only a rule in the same file makes another needless.
     pub fn redundancy(&self, index: usize) -> Option<Flaw> {
-        let entry = self.0.get(index)?;
+        let entry = self.entries.get(index)?;
         let Written { rule, document, .. } = entry.written;
-        let wider = self.0.iter().enumerate().find(|&(at, other)| {
+        let wider = self.candidates(entry).find(|&(at, other)| {
             other.written.document == *document
                 && other.written.rule.list == rule.list
                 && other.is_portable
